@@ -1,0 +1,70 @@
+"""Fixtures for every test: awkward graphs, and the folders of real data and real files."""
+
+import os
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from gcncore import Graph
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def _karate():
+    graph = nx.karate_club_graph()
+    nx.set_edge_attributes(graph, 1, "weight")
+    return graph
+
+
+def _uneven_weights():
+    graph = nx.connected_watts_strogatz_graph(20, 4, 0.3, seed=1)
+    weights = 10 ** np.random.default_rng(1).uniform(-3, 3, graph.number_of_edges())
+    nx.set_edge_attributes(graph, dict(zip(graph.edges, weights, strict=True)), "weight")
+    return graph
+
+
+AWKWARD = {
+    "karate": _karate,
+    "one-edge": lambda: nx.path_graph(2),
+    "ring": lambda: nx.cycle_graph(12),
+    "star": lambda: nx.star_graph(9),
+    "bipartite": lambda: nx.complete_bipartite_graph(3, 3),
+    "pieces": lambda: nx.disjoint_union_all([nx.path_graph(4), nx.empty_graph(2), nx.wheel_graph(6)]),
+    "uneven-weights": _uneven_weights,
+}
+
+
+@pytest.fixture(params=AWKWARD)
+def awkward_graph(request):
+    """Graphs with repeated eigenvalues, several components, isolated nodes or wild weights."""
+    return Graph.from_networkx(AWKWARD[request.param]())
+
+
+@pytest.fixture(scope="session")
+def karate():
+    """Zachary's karate club, unweighted, with the attribute `club`."""
+    return Graph.from_networkx(_karate())
+
+
+def _folder(variable, holding):
+    folder = Path(os.environ.get(variable, ""))
+    if variable not in os.environ or not (folder / holding).exists():
+        missing = pytest.fail if os.environ.get("GCNCORE_REQUIRE_DATA") else pytest.skip
+        missing(f"set {variable} to a folder that holds {holding}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of downloaded data sets."""
+    return _folder("GCNCORE_DATA", "cora")
+
+
+@pytest.fixture(scope="session")
+def real_files():
+    """A folder of graph files with their right answers."""
+    return _folder("GCNCORE_FILES", "expected.json")
