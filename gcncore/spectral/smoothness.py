@@ -1,0 +1,108 @@
+"""How rough a signal is, and how fast repeated propagation with Â takes its roughness away."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array
+from scipy.sparse.linalg import LinearOperator, eigsh
+
+from gcncore.arrays import Booleans, Floats, frozen
+from gcncore.errors import InputError
+from gcncore.graph import Graph
+from gcncore.spectral.propagation import checked_steps, renormalized
+from gcncore.spectral.signals import checked_signal
+
+ROUND_OFF = 1e-12
+"""A value below this share of a signal's size is taken as zero."""
+
+_STEPS_BETWEEN_PROJECTIONS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Smoothing:
+    """H_k = Â^k X for each k in `steps`."""
+
+    steps: tuple[int, ...]
+    signals: Floats
+    energy: Floats
+    """tr(H_kᵀ(I − Â)H_k) / ‖H_k‖², accurate far below 1e-16."""
+    norms: Floats
+    """‖H_k‖."""
+    rate: float
+    """μ, from `mixing_rate`."""
+    predicted: Floats
+    """min(2, μ^2k tr(Xᵀ(I − Â)X) / ‖H_k‖²): an upper bound on `energy` that equals it at k = 0."""
+
+
+def dirichlet_quotient(laplacian: csr_array, signal: Floats) -> float:
+    """How rough a signal is, whatever its size: tr(XᵀLX) / ‖X‖², and 0 for no signal."""
+    L, X = laplacian, signal
+    size = np.vdot(X, X)
+    return float(np.vdot(X, L @ X) / size) if size else 0.0
+
+
+def sign_changes(graph: Graph, signal: Floats) -> Booleans:
+    """For each row of `graph.edges`, whether its ends have opposite signs. Round-off has no sign."""
+    x = checked_signal(signal, graph.node_count)
+    signs = np.sign(x) * (np.abs(x) > 1e-9 * np.abs(x).max())
+    return np.asarray(signs[graph.edges[:, 0]] * signs[graph.edges[:, 1]] < 0)
+
+
+def limit_space(graph: Graph) -> csr_array:
+    """An orthonormal basis of where Â^k X ends up: √(degree + 1) on each component, a column each."""
+    mass, component = graph.degrees + 1, graph.components
+    entries = np.sqrt(mass / np.bincount(component, mass)[component])
+    return csr_array((entries, component, np.arange(graph.node_count + 1)))
+
+
+def mixing_rate(graph: Graph) -> float:
+    """μ, the largest modulus among Â's eigenvalues outside the limit space, and 0 if there are none."""
+    A, Q, n = renormalized(graph), limit_space(graph), graph.node_count
+    if not graph.edge_count:
+        return 0.0
+    if n <= 200:
+        return float(np.abs(np.linalg.eigvalsh((A - Q @ Q.T).toarray())).max())
+    rest = LinearOperator((n, n), lambda x: A @ x - Q @ (Q.T @ x), dtype=float)
+    return float(abs(eigsh(rest, 1, ncv=40, tol=1e-10, return_eigenvectors=False)[0]))
+
+
+def steps_to_smooth(rate: float, tolerance: float = 0.01) -> int:
+    """The least k with μ^k ≤ tolerance. A rate that has rounded to 1 counts as the float just below.
+
+    >>> steps_to_smooth(0.5, 0.25), steps_to_smooth(0.8961), steps_to_smooth(0)
+    (2, 42, 1)
+    """
+    if not (0 <= rate <= 1 and 0 < tolerance < 1):
+        raise InputError(f"The rate and the tolerance must lie between 0 and 1, not {rate} and {tolerance}.")
+    return math.ceil(math.log(tolerance) / math.log(min(rate, math.nextafter(1, 0)))) if rate else 1
+
+
+def smoothing(graph: Graph, signal: Floats, steps: Sequence[int], rate: float | None = None) -> Smoothing:
+    """Propagate with Â and measure. Pass `rate` if `mixing_rate(graph)` is already known.
+
+    X splits into a part in the limit space, which Â leaves alone, and a rest R, which holds all the
+    energy. Only R is propagated, so its decay is not lost in the round-off of the larger part.
+    """
+    X, steps = checked_signal(signal, graph.node_count), checked_steps(steps)
+    A, Q = renormalized(graph), limit_space(graph)
+    L, Qt = eye_array(graph.node_count, format="csr") - A, Q.T.tocsr()
+    limit = Q @ (Qt @ X)
+    R, done = X - limit, 0
+    R -= Q @ (Qt @ R)
+    first = np.vdot(R, L @ R)
+    signals, raw = np.empty((len(steps), *X.shape)), np.empty(len(steps))
+    for frame in np.argsort(steps):
+        while done < steps[frame]:
+            R, done = A @ R, done + 1
+            if done % _STEPS_BETWEEN_PROJECTIONS == 0 or done == steps[frame]:
+                R -= Q @ (Qt @ R)
+        signals[frame], raw[frame] = limit + R, max(np.vdot(R, L @ R), 0)
+    rate = mixing_rate(graph) if rate is None else rate
+    sizes = np.array([np.vdot(H, H) for H in signals])
+    divisors = np.where(sizes > 0, sizes, np.inf)
+    predicted = np.minimum(2, rate ** (2.0 * np.array(steps)) * first / divisors)
+    return Smoothing(
+        steps, frozen(signals), frozen(raw / divisors), frozen(np.sqrt(sizes)), rate, frozen(predicted)
+    )
