@@ -48,7 +48,7 @@ def _louvain(A: csr_array, random: np.random.Generator) -> Integers:
 
 
 def _move_nodes(A: csr_array, degrees: Floats, random: np.random.Generator) -> Integers:
-    """Each node joins the group c with the most gain, weight(node, c) − degree · volume_c, a batch at once."""
+    """Each node joins the group c with the most gain, weight(node, c) − degree · volume_c, in batches."""
     n = A.shape[0]
     groups = np.arange(n)
     linked = random.permutation(np.flatnonzero(np.diff(A.indptr)))

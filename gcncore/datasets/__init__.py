@@ -1,0 +1,1 @@
+"""Example graphs: generated, built in, or downloaded on first use."""

@@ -1,0 +1,151 @@
+"""The files of public data sets: fetched once from pinned addresses, checked on every use."""
+
+import hashlib
+import os
+import tempfile
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from gcncore.errors import InputError
+from gcncore.progress import Progress, silent
+
+TIMEOUT = 10
+"""Seconds of silence from a server after which a download is given up."""
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str
+    address: str
+    sha256: str
+
+
+@cache
+def sources() -> dict[str, tuple[Source, ...]]:
+    """{data set: its files}."""
+    table = tomllib.loads((files("gcncore.datasets") / "sources.toml").read_text(encoding="utf-8"))
+    return {
+        name: tuple(
+            Source(file, f"{folder}/{file}", sha256)
+            for folder, checksums in folders.items()
+            for file, sha256 in checksums.items()
+        )
+        for name, folders in table.items()
+    }
+
+
+def cache_folder() -> Path:
+    """The folder named by GCNCORE_DATA, else the user's cache. It holds a folder for each data set."""
+    if chosen := os.environ.get("GCNCORE_DATA"):
+        return Path(chosen).expanduser()
+    import pooch
+
+    return Path(pooch.os_cache("gcncore"))
+
+
+def is_fetched(name: str) -> bool:
+    """Whether a data set's files are all in the cache and intact."""
+    folder = cache_folder() / name
+    return all(_intact(folder, source) is not None for source in sources()[name])
+
+
+def fetch(name: str, progress: Progress = silent) -> dict[str, bytes]:
+    """{file: its content} for a data set. What is missing or damaged in the cache is downloaded first.
+
+    These are the very bytes whose checksum held, so a file cannot change between the check and its use.
+    """
+    folder, wanted = cache_folder() / name, sources()[name]
+    contents = {}
+    for number, source in enumerate(wanted):
+        content = _intact(folder, source)
+        if content is None:
+            _download(folder, source, _Bar(progress, f"Downloading {source.file}", number, len(wanted)))
+            content = _intact(folder, source)
+        if content is None:
+            raise InputError(f"{folder / source.file} changed just after it was downloaded. Try again.")
+        contents[source.file] = content
+    return contents
+
+
+@dataclass
+class _Bar:
+    """A `Progress` in the shape that pooch asks of a progress bar."""
+
+    progress: Progress
+    message: str
+    files_done: int
+    file_count: int
+    total: int = 0
+    received: int = 0
+
+    def update(self, byte_count: int) -> None:
+        self.received += byte_count
+        share = min(self.received / self.total, 1) if self.total else 0
+        self.progress((self.files_done + share) / self.file_count, self.message)
+
+    def reset(self) -> None:
+        self.received = 0
+
+    def close(self) -> None:
+        """There is nothing to clear away."""
+
+
+def _intact(folder: Path, source: Source) -> bytes | None:
+    try:
+        content = (folder / source.file).read_bytes()
+    except OSError:
+        return None
+    return content if hashlib.sha256(content).hexdigest() == source.sha256 else None
+
+
+def _download(folder: Path, source: Source, bar: _Bar) -> None:
+    """pooch writes under another name and renames after the check, so nobody ever sees half a file."""
+    import pooch
+    import requests
+
+    path = folder / source.file
+    state = "is damaged (wrong checksum)" if os.path.lexists(path) else "is missing"
+    by_hand = f"save {source.address} as {path}"
+    pooch.get_logger().setLevel("WARNING")
+    bar.update(0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=TIMEOUT)
+        pooch.retrieve(source.address, f"sha256:{source.sha256}", source.file, folder, downloader=downloader)
+    except requests.RequestException as error:
+        raise InputError(
+            f"{source.file} {state} and could not be downloaded: {_cause(error)}. "
+            f"Check the network and try again, or {by_hand}."
+        ) from error
+    except OSError as error:
+        raise InputError(
+            f"{source.file} {state} and cannot be saved in {folder}: {error.strerror or error}. "
+            "Set GCNCORE_DATA to a folder that you can write to."
+        ) from error
+    except ValueError as error:
+        if "SHA256" not in str(error):
+            raise
+        raise InputError(
+            f"The download of {source.file} has the wrong checksum, so it was thrown away. "
+            f"A proxy or a sign-in page may have answered instead. Try again, or {by_hand}."
+        ) from error
+
+
+def _cause(error: OSError) -> str:
+    import requests
+
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"the server answered with status {error.response.status_code}"
+    causes = {
+        requests.Timeout: f"the server did not answer within {TIMEOUT} seconds",
+        requests.exceptions.SSLError: "no secure connection could be made",
+        requests.exceptions.ProxyError: "the proxy could not be used",
+        requests.ConnectionError: "the connection failed",
+    }
+    return next(
+        (cause for kind, cause in causes.items() if isinstance(error, kind)), "the transfer broke off"
+    )

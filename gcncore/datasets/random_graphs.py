@@ -1,0 +1,80 @@
+"""Random graphs, each the same for the same seed, in time that grows with the number of edges."""
+
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from gcncore.arrays import Integers
+from gcncore.datasets.assembly import joined, split_column
+from gcncore.errors import InputError
+from gcncore.graph import Graph
+
+MOST_EDGES = 2_000_000
+
+
+def random_geometric(nodes: int, degree: int, seed: int) -> Graph:
+    """Points in the unit square, joined within the radius r at which nπr² = degree."""
+    from scipy.spatial import KDTree
+
+    points = np.random.default_rng(seed).random((nodes, 2))
+    pairs = KDTree(points).query_pairs(np.sqrt(degree / (np.pi * nodes)), output_type="ndarray")
+    return Graph(joined(nodes, *pairs.T), positions=points, title=f"Random geometric graph of {nodes:,}")
+
+
+def scale_free(nodes: int, links: int, seed: int) -> Graph:
+    """Barabási and Albert's growth from a star: each new node joins `links` others, chosen by degree.
+
+    Every edge's two ends go on a list, so a uniform draw from the list is a draw by degree.
+    """
+    from random import Random
+
+    draw = Random(seed).random
+    ends = [end for leaf in range(links) for end in (0, leaf + 1)]
+    for node in range(links + 1, nodes):
+        chosen: set[int] = set()
+        while len(chosen) < links:
+            chosen.add(ends[int(draw() * len(ends))])
+        for other in sorted(chosen):
+            ends += other, node
+    return Graph(joined(nodes, ends[::2], ends[1::2]), title=f"Scale-free graph of {nodes:,}")
+
+
+def block_model(
+    blocks: int, size: int, p: float, q: float, features: int, noise: float, labelled: int, seed: int
+) -> Graph:
+    """Blocks joined with chance p within and q between, with features x = μ_block + noise · N(0, I).
+
+    The means μ are unit vectors, at right angles where there are enough features. Each block has `labelled`
+    training nodes (at most half of it); a third of the rest are for validation and the others for the test.
+    """
+    n = blocks * size
+    expected = n / 2 * (p * (size - 1) + q * (n - size))
+    if expected > MOST_EDGES:
+        raise InputError(
+            f"This block model would have about {expected:,.0f} edges, and the limit is {MOST_EDGES:,}. "
+            "Lower p, q or the size of the blocks."
+        )
+    for_edges, for_features = np.random.default_rng(seed).spawn(2)
+    block, place = np.divmod(np.arange(n), size)
+    means = np.linalg.qr(for_features.standard_normal((max(features, blocks), blocks))).Q[:features].T
+    means /= np.linalg.norm(means, axis=1, keepdims=True)
+    train = min(labelled, size // 2)
+    part = np.digitize(place, [train, train + max((size - train) // 3, 1)])
+    parts = {name: np.flatnonzero(part == code) for code, name in enumerate(("train", "val", "test"))}
+    return Graph(
+        joined(n, *_block_edges(blocks, size, p, q, for_edges)),
+        attributes={"block": np.char.add("Block ", (block + 1).astype(str)), "split": split_column(n, parts)},
+        label_column="block",
+        features=means[block] + noise * for_features.standard_normal((n, features)),
+        title=f"Block model {blocks} × {size:,}",
+    )
+
+
+def _block_edges(blocks: int, size: int, p: float, q: float, random: np.random.Generator) -> Integers:
+    """2 × m ends: for each two blocks, a binomial number of distinct cells of their size × size square."""
+    edges = []
+    for a, b in combinations_with_replacement(range(blocks), 2):
+        cells = random.choice(size**2, random.binomial(size**2, p if a == b else q), replace=False)
+        ends = np.array([a * size + cells // size, b * size + cells % size])
+        edges.append(ends[:, ends[0] < ends[1]])
+    return np.hstack(edges)
