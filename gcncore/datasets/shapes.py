@@ -9,7 +9,7 @@ from gcncore.graph import Graph
 
 def path(nodes: int) -> Graph:
     i = np.arange(nodes)
-    positions = np.column_stack([i, np.zeros(nodes)])
+    positions = np.column_stack([i, np.zeros(nodes)]).astype(float)
     return Graph(joined(nodes, i[:-1], i[1:]), positions=positions, title=f"Path of {nodes:,}")
 
 
