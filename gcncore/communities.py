@@ -11,7 +11,8 @@ from gcncore.columns import Classes
 from gcncore.graph import Graph
 
 MOST_COMMUNITIES = 10
-_SMALLEST_SHARE = 0.02
+_SMALLEST_SHARE = 0.1
+"""A group below this share of the largest is too small to be a class."""
 _BATCHES = 8
 _SWEEPS = 8
 
@@ -80,7 +81,7 @@ def _contract(A: csr_array, groups: Integers) -> csr_array:
 def _merge_smallest(between: csr_array, node_counts: Integers) -> Integers:
     """The group that each ends in, or −1, once the smallest have joined the neighbours most tied to them."""
     sizes = node_counts.tolist()
-    smallest_kept = max(2, _SMALLEST_SHARE * node_counts[np.diff(between.indptr) > 0].sum())
+    smallest_kept = max(2, _SMALLEST_SHARE * max(sizes))
     lists = between.tolil()
     links = [dict(zip(*row, strict=True)) for row in zip(lists.rows, lists.data, strict=True)]
     queue = sorted((size, group) for group, size in enumerate(sizes))

@@ -117,7 +117,7 @@ EXAMPLES = {
             Parameter("p", "Chance of an edge within a block", 0.08, 0, 1, 0.005),
             Parameter("q", "Chance of an edge between blocks", 0.01, 0, 1, 0.005),
             Parameter("features", "Features", 16, 2, 128),
-            Parameter("noise", "Noise in the features", 1.0, 0, 5, 0.1),
+            Parameter("noise", "Noise in the features", 1.3, 0, 5, 0.1),
             Parameter("labelled", "Training labels in a block", 10, 1, 100),
             _SEED,
         ),

@@ -45,11 +45,12 @@ def computed_layout(graph: Graph, *, progress: Progress = silent) -> Floats:
         report = _part_of(progress, 0.95 * start / n, 0.95 * stop / n)
         batches.append(stress_layout(A[start:stop, start:stop], size, min(pivots, size), rounds, report))
         start = stop
-    positions = np.empty((n, 2))
+    positions: Floats = np.empty((n, 2))
     positions[order] = pack(batches)
     progress(0.95, "Spacing the nodes")
     positions = push_apart(positions)
-    return frozen(positions - (positions.min(axis=0) + positions.max(axis=0)) / 2)
+    positions -= (positions.min(axis=0) + positions.max(axis=0)) / 2
+    return frozen(positions)
 
 
 def _part_of(progress: Progress, low: float, high: float) -> Progress:
