@@ -1,0 +1,117 @@
+"""Columns of text in Arrow arrays, and the numbers in them as people write them."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from gcncore.arrays import Booleans, Floats, Integers
+from gcncore.columns import as_text
+
+Cells = Any
+"""A pyarrow array of text, or of float64 from a binary file. Null marks a cell that is not there at all."""
+
+_PLAIN = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+_SPACED = "[ '’\u00a0\u202f]"
+_NUMBER = re.compile(rf"[-+−]?[.,]?\d+(?:[.,]\d*|{_SPACED}\d{{3}})*(?:[eE][-+]?\d+)?")
+_GROUPED = r"^[-+]?[1-9]\d{{0,2}}(\{group}\d{{3}})+(\{mark}\d*)?$"
+_EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+GAP = r"(?i)^(|na|nan|n/a|#n/a|<na>|null|none|-|\?)$"
+
+
+def cells_of(values: Iterable[Any]) -> Cells:
+    import pyarrow as pa
+
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
+        return pa.array(values, pa.float64()) if values.dtype.kind == "f" else pa.array(values).cast("string")
+    return pa.array(
+        [cell if cell is None or type(cell) is str else as_text(cell) for cell in values], "string"
+    )
+
+
+def texts(cells: Cells) -> list[str]:
+    return list(cells.cast("string").fill_null("").to_pylist())
+
+
+def flags(array: Any) -> Booleans:
+    return np.asarray(array.fill_null(False).to_numpy(zero_copy_only=False))
+
+
+def matches(cells: Cells, pattern: str) -> Booleans:
+    import pyarrow.compute as pc
+
+    return flags(pc.match_substring_regex(cells.cast("string").fill_null(""), pattern))
+
+
+def substitute(cells: Cells, pattern: str, replacement: str) -> Cells:
+    import pyarrow.compute as pc
+
+    return pc.replace_substring_regex(cells, pattern, replacement)
+
+
+def is_blank(cells: Cells) -> Booleans:
+    import pyarrow.compute as pc
+
+    return ~flags(pc.not_equal(cells, "") if cells.type == "string" else cells.is_valid())
+
+
+def pick(cells: Cells, rows: Integers) -> Cells:
+    """The cells at some rows, and null at −1."""
+    import pyarrow as pa
+
+    return cells.take(pa.array(rows, mask=rows < 0))
+
+
+def find(cells: Cells, among: Cells) -> Integers:
+    """Where each cell first stands among others, or −1."""
+    import pyarrow.compute as pc
+
+    return np.asarray(pc.index_in(cells, among).fill_null(-1))
+
+
+def joined(*parts: Cells) -> Cells:
+    import pyarrow as pa
+
+    return pa.concat_arrays(parts)
+
+
+def is_number(text: str) -> bool:
+    """
+    >>> [is_number(text) for text in ("-1e3", "0,5", "1 234.5", "NaN", "a1")]
+    [True, True, True, False, False]
+    """
+    return len(text) < 100 and _NUMBER.fullmatch(text) is not None
+
+
+def plain_numbers(cells: Cells) -> Floats:
+    """The cells as numbers, with NaN for those that are blank or anything else."""
+    import pyarrow.compute as pc
+
+    if cells.type == "string":
+        cells = pc.utf8_trim_whitespace(cells)
+        readable = pc.match_substring_regex(cells, rf"^({_PLAIN}|[-+]?(?i:inf|infinity))$")
+        cells = pc.if_else(readable, cells, None).cast("float64")
+    return np.array(cells.to_numpy(zero_copy_only=False), dtype=float)
+
+
+def local_numbers(cells: Cells, decimal: str | None, usual: str) -> tuple[Floats, str]:
+    """Numbers with either decimal mark and grouped digits, and the mark if its choice is worth a note.
+
+    Unless `decimal` is given, the cells decide. If all are like 1,234, the `usual` mark is taken.
+    """
+    values = plain_numbers(cells)
+    if (decimal or usual) == "." and not np.isnan(values[~is_blank(cells)]).any():
+        return values, ""
+    cells = substitute(substitute(cells, "^−", "-"), rf"(\d){_SPACED}(\d{{3}})", r"\1\2")
+    either = matches(cells, _EITHER)
+    commas = matches(cells, r"^[-+]?[\d.]*,\d+([eE][-+]?\d+)?$")
+    points = matches(cells, r"^[-+]?[\d,]*\.\d+$|^\d+(,\d{3}){2,}$")
+    unsure = usual if (commas & either).any() else "."
+    mark = decimal or ("," if (commas & ~either).any() else "." if (points & ~either).any() else unsure)
+    group = "." if mark == "," else ","
+    grouped = matches(cells, _GROUPED.format(group=group, mark=mark))
+    values = plain_numbers(substitute(cells, ",", ".") if mark == "," else cells)
+    values[grouped] = plain_numbers(substitute(substitute(cells.filter(grouped), rf"\{group}", ""), ",", "."))
+    doubtful = commas.any() or grouped.any() or (either.any() and not (points & ~either).any())
+    return values, mark if doubtful and not decimal else ""

@@ -1,0 +1,164 @@
+"""From delimited text to a grid: comments, the separator and quotes."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from gcncore import limits
+from gcncore.arrays import Booleans, Integers
+from gcncore.io import vocabulary as words
+from gcncore.io.cells import Cells, cells_of, flags, is_number, joined, matches, substitute, texts
+from gcncore.io.escape import unescape
+from gcncore.io.grid import Grid
+from gcncore.io.options import SEPARATORS
+from gcncore.io.source import Source
+from gcncore.words import counted
+
+
+def lines_of(source: Source) -> Cells:
+    import pyarrow.compute as pc
+
+    text = source.text()
+    limits.CELLS.check(max(map(text.count, "\t;,|")), source.name)
+    return pc.split_pattern(cells_of([text]), "\n").flatten()
+
+
+def read_grid(source: Source) -> Grid:
+    lines = lines_of(source)
+    marked, blank = matches(lines, r"^\s*[#%]"), ~matches(lines, r"\S")
+    data = np.flatnonzero(~marked & ~blank)
+    sample = texts(lines.take((data if len(data) else np.flatnonzero(~blank))[:50]))
+    if any(re.search(r"[ ,;\t]\{('.*)?\}$", line[:1000]) for line in sample[:1]):
+        lines, sample = _without_dictionaries(lines), texts(_without_dictionaries(cells_of(sample)))
+    separator = source.found["separator"] = source.options.separator or _separator(sample)
+    comments = _comments(lines, marked, data, separator) if marked.any() else marked
+    if comments.any() and len(data) and (last := np.flatnonzero(comments[: data[0]])[-1:]).size:
+        row, header = int(last[0]), texts(lines.take(last))[0].lstrip("#% \t")
+        if _is_header(_split(header, separator), _split(sample[0], separator)):
+            lines, comments[row] = joined(lines[:row], cells_of([header]), lines[row + 1 :]), False
+    if separator == " " and any(" # " in line for line in sample) and '"' not in "".join(sample):
+        lines = substitute(lines, r"\s+#\s.*", "")
+    grid, skipped = split_rows(source, lines, comments | blank, separator)
+    if count := int((skipped & comments).sum()):
+        source.notes.append(f"Skipped {counted(count, 'comment line')} in {source.name}.")
+    return grid
+
+
+def split_rows(source: Source, lines: Cells, skip: Booleans, separator: str) -> tuple[Grid, Booleans]:
+    """The grid of some lines, and which were skipped: one inside a quoted cell never is."""
+    import pyarrow.compute as pc
+
+    kept = lines.filter(~skip)
+    if separator == " ":
+        limits.CELLS.check(pc.sum(pc.count_substring(kept, " ")).as_py() or 0, source.name)
+        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(kept))
+    else:
+        rows = pc.split_pattern(kept, separator)
+    cells, widths, numbers = rows.flatten(), np.diff(rows.offsets), np.flatnonzero(~skip) + 1
+    del kept, rows
+    if separator == " " and not (filled := flags(pc.not_equal(cells, ""))).all():
+        cells, widths = cells.filter(filled), np.add.reduceat(filled, np.cumsum(widths) - widths, dtype=int)
+    cells = pc.utf8_trim_whitespace(cells)
+    if (opening := flags(pc.starts_with(cells, '"'))).any():
+        if matches(cells.filter(opening), '^"[^"]*"$').all():
+            cells = substitute(cells, '^"(.*)"$', r"\1")
+        else:
+            skip = skip.copy()
+            cells, widths, numbers = _split_quoted(source, lines, skip, separator)
+        cells = pc.utf8_trim_whitespace(cells)
+    if flags(pc.starts_with(cells, "'")).any():
+        cells, count = unescape(cells)
+        if count:
+            source.notes.append(f"Removed the protecting apostrophe from {counted(count, 'cell')}.")
+    return Grid.of(source, cells, widths, numbers, "," if separator == ";" else "."), skip
+
+
+def _split_quoted(
+    source: Source, lines: Cells, skip: Booleans, separator: str
+) -> tuple[Cells, Integers, Integers]:
+    numbers: list[int] = []
+    widths: list[int] = []
+
+    def feed() -> Iterator[str]:
+        batches = (texts(lines[start : start + 50_000]) for start in range(0, len(lines), 50_000))
+        for row, line in enumerate(line for batch in batches for line in batch):
+            if len(numbers) > len(widths):
+                skip[row] = False
+            elif not skip[row]:
+                numbers.append(row + 1)
+            if not skip[row]:
+                yield (line.strip().replace("\t", " ") if separator == " " else line) + "\n"
+        if len(numbers) > len(widths):
+            raise csv.Error
+
+    def cells() -> Iterator[str]:
+        for row in csv.reader(feed(), delimiter=separator, skipinitialspace=True):
+            widths.append(len(row) or 1)
+            yield from row or [""]
+
+    try:
+        stream = cells()
+        batches = [cells_of(batch) for batch in iter(lambda: list(islice(stream, 500_000)), [])]
+    except csv.Error as error:
+        raise source.error(
+            'A quote (") opens here and is not closed. Close or remove it.', numbers[-1]
+        ) from error
+    return joined(*batches), np.array(widths), np.array(numbers)
+
+
+def _split(line: str, separator: str) -> list[str]:
+    line = line[:100_000].strip().replace("\t", " ") if separator == " " else line[:100_000]
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+
+
+def _separator(sample: list[str]) -> str:
+    """The mark that gives a header of known names, or else cuts most lines into the same number of cells."""
+    splits = {mark: [_split(line, mark) for line in sample] for mark in SEPARATORS}
+    for mark, rows in splits.items():
+        if mark != " " and any(words.ends_among(row) for row in rows[:10]):
+            return mark
+    if not sample or words.called(sample[:1], words.ID + words.NAME) == [sample[0].strip()] == splits[" "][0]:
+        if not any(mark in line for mark in SEPARATORS for line in sample[:1]):
+            return "\t"  # one column of ids, which may hold any other mark
+    scores = {}
+    for mark, rows in splits.items():
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        scores[mark] = (widths.total() / len(rows), max(widths.values(), default=0) / len(rows))
+    if scores[" "] == (1, 1) and len(splits[" "][0]) > 2:
+        with_commas = [cell for row in splits[" "] for cell in row if "," in cell]
+        scores[","] = (0, 0) if all(map(is_number, with_commas)) else scores[","]
+        scores["\t"] = (
+            scores["\t"] if scores["\t"] == (1, 1) or scores[","] + scores[";"] != (0,) * 4 else (0, 0)
+        )
+    best = max("\t;,|", key=scores.__getitem__)
+    return best if scores[best][0] > 0.5 or scores[best] >= scores[" "] else " "
+
+
+def _comments(lines: Cells, marked: Booleans, data: Integers, separator: str) -> Booleans:
+    """The lines that start with # or %, unless they are edges between hashtags."""
+    mark = rf"\x{{{ord(separator):x}}}"
+    tags = matches(lines, rf"^#[^\s#{mark}][^{mark}]*{mark}")
+    tag_pairs = matches(lines, rf"^[^{mark}]+{mark}\s*#[^\s#]") & (tags | ~marked)
+    among_data = separator != " " and len(data) and tags[data[0] :].any()
+    return marked & ~tags if among_data or not len(data) or (tag_pairs & tags).any() else marked.copy()
+
+
+def _is_header(names: list[str], first: list[str]) -> bool:
+    known = (
+        words.ends_among(names) or words.twins_among(names) or words.called(names[:1], (*words.ID, "index"))
+    )
+    return (
+        bool(known)
+        and len(names) == len(first)
+        and not (words.ends_among(first) or words.called(first, words.ID))
+    )
+
+
+def _without_dictionaries(lines: Cells) -> Cells:
+    """NetworkX writes `a b {'weight': 2, 'colour': 'red'}`, which becomes `a b 2`."""
+    lines = substitute(lines, r"\{(?:.*, )?'weight': (?:np\.\w+\()?'?([^,)}']*).*\}$", r"\1")
+    return substitute(lines, r"[ ,;\t]\{('.*)?\}$", "")

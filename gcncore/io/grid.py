@@ -1,0 +1,244 @@
+"""Rows of cells from a text file or a sheet, and where in them the title, the header and the table are."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gcncore import limits
+from gcncore.arrays import Booleans, Integers
+from gcncore.io import vocabulary as words
+from gcncore.io.cells import Cells, cells_of, find, is_blank, is_number, joined, matches, pick, texts
+from gcncore.io.source import Source, quoted
+from gcncore.io.table import Table
+from gcncore.words import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Row r holds `cells[starts[r] : starts[r] + widths[r]]`, and stands on `lines[r]` of the file."""
+
+    source: Source
+    cells: Cells
+    starts: Integers
+    widths: Integers
+    lines: Integers
+    decimal: str = "."
+
+    @classmethod
+    def of(
+        cls, source: Source, cells: Cells, widths: Integers, lines: Integers, decimal: str = "."
+    ) -> "Grid":
+        """The grid of some rows of one cell or more, less empty rows and margins."""
+        starts = np.cumsum(widths) - widths
+        blank = is_blank(cells)
+        if blank.any():
+            place = np.arange(len(cells), dtype=np.int32)
+            first = np.minimum.reduceat(np.where(blank, len(cells), place), starts) - starts
+            last = np.maximum.reduceat(np.where(blank, -1, place), starts) - starts
+            keep = last >= 0
+            left, right = first[keep].min(initial=len(cells)), last.max() + 1
+            starts, widths, lines = starts[keep] + left, np.minimum(widths[keep], right) - left, lines[keep]
+        return cls(source, cells, starts, widths, lines, decimal)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, rows: slice | Booleans) -> "Grid":
+        return replace(self, starts=self.starts[rows], widths=self.widths[rows], lines=self.lines[rows])
+
+    @property
+    def width(self) -> int:
+        return int(self.widths.max(initial=0))
+
+    @cached_property
+    def head(self) -> list[list[str]]:
+        """The first rows, from which the layout is worked out."""
+        limits.COLUMNS.check(self.width, self.source.name)
+        return [self.row(row) for row in range(min(len(self), 40))]
+
+    def row(self, row: int) -> list[str]:
+        return texts(self.cells.slice(self.starts[row], self.widths[row]))
+
+    def column(self, column: int) -> Cells:
+        return pick(self.cells, np.where(column < self.widths, self.starts + column, -1))
+
+    def block(self, left: int, right: int) -> Cells:
+        """The cells of some columns, row after row."""
+        limits.CELLS.check(len(self) * (right - left), self.source.name)
+        across = np.arange(left, right, dtype=np.int32)
+        places = self.starts[:, None].astype(np.int32) + across
+        return pick(self.cells, np.where(across < self.widths[:, None], places, -1).ravel())
+
+
+def without_title(grid: Grid) -> Grid:
+    """The grid from its header or first row of data on."""
+    if not len(grid):
+        raise grid.source.error("The file is empty. Give it an edge a line, such as 'a,b'.")
+    start = header_row(grid)
+    if start is None:
+        filled = [sum(map(bool, row)) for row in grid.head]
+        usual = Counter(reversed([len(row) for row in grid.head])).most_common(1)[0][0]
+        start = 0
+        while start < min(len(filled) - 1, 10) and _is_title(grid.head[start], grid.head[start + 1 :], usual):
+            start += 1
+    if start:
+        title = quoted(" ".join(filter(None, grid.head[0])))
+        grid.source.notes.append(f"Skipped {counted(start, 'line')} above the table, from {title}.")
+    grid = grid[start:]
+    return Grid.of(grid.source, *_packed(grid), grid.decimal) if start and _has_margin(grid) else grid
+
+
+def header_row(grid: Grid) -> int | None:
+    """The first row that names a source and a target, or ids, in words that are not nodes too."""
+    for number, row in enumerate(grid.head):
+        ends = words.ends_among(row)
+        below = grid.head[number + 1 :]
+        names = ends or (words.called(row, words.ID)[:1] if _is_full(row, below) else ())
+        prose = bool(below) and len(row) > max(map(len, below)) and any(map(words.ends_among, below))
+        if names and not prose and not _recur(names, [other for other in below if other != row]):
+            return number if number == 0 or not _look_alike(grid.head[:number], below) else None
+    return None
+
+
+def has_edge_header(grid: Grid) -> bool:
+    """Whether the first row names columns. When that is a guess, a note says so."""
+    first, *below = grid.head
+    if header_row(grid) == 0 or _differs_in_kind(first, below):
+        return True
+    if any(map(is_number, first[:2])) or not below:
+        return False
+    body = grid[1:100_000]
+    nodes = joined(body.column(0), body.column(1))
+    if (find(cells_of(first[:2]), nodes) >= 0).any():
+        return False
+    shapes = {_shape(cell) for row in below for cell in row[:2]}
+    named = words.twins_among(first) or all(words.plain(cell) in words.KNOWN for cell in first[:2])
+    stem = re.escape(first[0].rstrip("0123456789"))
+    numbered = (
+        first[0][-1:].isdigit() and matches(nodes, rf"^{stem}\d+$|^\D\d+$" if stem.isalnum() else "^$").any()
+    )
+    unlike = not shapes & set(map(_shape, first[:2]))
+    dense = len(body) >= 20 and len(nodes.unique()) < len(body) and not re.search(r"\d", "".join(first[:2]))
+    header = bool((named and not numbered and len(first[0]) > 1) or (unlike and len(below) > 2) or dense)
+    taken, other = ("the header", "an edge") if header else ("an edge", "the header")
+    row = quoted(", ".join(first))
+    grid.source.notes.append(f"Took line {grid.lines[0]}, {row}, as {taken}. Say so if it is {other}.")
+    return header
+
+
+def has_node_header(grid: Grid, ids: Cells) -> bool:
+    first, *below = grid.head
+    if header_row(grid) == 0 or _differs_in_kind(first, below):
+        return True
+    return not is_number(first[0]) and not (find(cells_of(first), ids) >= 0).any()
+
+
+def table_of(grid: Grid, header: bool) -> Table:
+    """The columns of a grid. Those without a name are called "column 1" and so on."""
+    body = grid[1:] if header else grid
+    names = list(grid.head[0]) if header else []
+    if header and len(body) > 1 and (body.widths == len(names) + 1).all() and _are_row_names(body):
+        names.insert(0, "")  # R names no column of row names
+    width = len(names) or Counter(map(len, reversed(grid.head))).most_common(1)[0][0]
+    body = _without_long_rows(body, width if header else max(width, 3))
+    limits.CELLS.check(len(body) * max(width, body.width), grid.source.name)
+    names += [""] * (body.width - len(names))
+    keys = words.distinct(name or f"column {number + 1}" for number, name in enumerate(names))
+    every = ((key, name, body.column(j)) for j, (key, name) in enumerate(zip(keys, names, strict=True)))
+    columns = {key: cells for key, name, cells in every if name or not is_blank(cells).all()}
+    table = Table(grid.source, columns, body.lines, header, grid.decimal)
+    named = [(key, name) for key, name in zip(keys, names, strict=True) if name][:3]
+    again = np.all([find(columns[key], cells_of([name])) == 0 for key, name in named], axis=0)
+    if len(named) > 1 and again.any() and (find(cells_of([named[0][1]]), columns[named[1][0]]) < 0).all():
+        grid.source.notes.append(
+            f"Skipped the header where it is repeated, from line {body.lines[again][0]}."
+        )
+        return table.rows(~again)
+    return table
+
+
+def _without_long_rows(body: Grid, width: int) -> Grid:
+    """A few rows with more cells than the rest have usually lost their quotes, and would be misread."""
+    long = np.zeros(len(body), dtype=bool)
+    if body.width > width:
+        filled = np.r_[0, np.cumsum(~is_blank(body.cells))]
+        long = filled[body.starts + body.widths] > filled[body.starts + np.minimum(body.widths, width)]
+        long &= body.widths > body.widths.min()
+    if not long.any():
+        return body
+    row = body.row(int(long.argmax()))
+    Table(body.source, {}, body.lines).skip(
+        long,
+        f"The row {quoted(', '.join(row))} has {len(row)} cells, more than the others.",
+        "Put quotes round a cell that holds the separator, or skip such rows.",
+        {"Read each row as a node and its neighbours": {"format": "adjacency-list"}},
+    )
+    return body[~long]
+
+
+def _is_title(row: list[str], below: list[list[str]], usual: int) -> bool:
+    filled = [cell for cell in row if cell]
+    if usual == 1 or is_number(filled[0]) or _recur(filled[:2], below):
+        return False
+    if len(filled) == 1:
+        return (
+            len(row) == 1 or " " in filled[0] or any(_differs_in_kind(each, below[3:]) for each in below[:3])
+        )
+    return len(row) > max(3, *map(len, below)) or (len(row) < usual - 1 and len(below[0]) >= usual - 1)
+
+
+def _is_full(row: list[str], below: list[list[str]]) -> bool:
+    return not any(map(is_number, row[:1])) and len(row) + 1 >= min(map(len, below), default=0)
+
+
+def _recur(names: Collection[str], rows: list[list[str]]) -> bool:
+    return any(cell in names for row in rows for cell in row[:2])
+
+
+def _look_alike(above: list[list[str]], below: list[list[str]]) -> bool:
+    """Whether the rows above a supposed header are data after all."""
+    full = [row for row in above if all(row[:2]) and len(row) > 1]
+    return len(full) == len(above) and (len(full) > 5 or _recur({c for row in full for c in row[:2]}, below))
+
+
+def _differs_in_kind(first: list[str], below: list[list[str]]) -> bool:
+    """Whether a row has words above numbers, a blank corner, or the column numbers of pandas."""
+    if not below:
+        return False
+    numeric = [
+        all(is_number(row[j]) for row in below if row[j : j + 1] != [""] and j < len(row))
+        and any(j < len(row) and row[j] for row in below)
+        for j in range(min(len(first), 50))
+    ]
+    counting = [cell for cell in first if cell] == [str(j) for j in range(sum(map(bool, first)))]
+    if counting and len(first) > 1 and (not first[0] or not any(is_number(row[0]) for row in below)):
+        return True
+    if any(map(is_number, first[:2])) and all(numeric[:2]):
+        return False
+    worded = any(
+        is_numeric and cell and not is_number(cell) for cell, is_numeric in zip(first, numeric, strict=False)
+    )
+    return (worded or not first[0]) and not _recur([cell for cell in first[:2] if cell], below)
+
+
+def _are_row_names(body: Grid) -> bool:
+    return len(body.column(0).unique()) == len(body) and (
+        texts(body.column(0)[:2]) == ["1", "2"] or body.source.found.get("separator") != ","
+    )
+
+
+def _shape(text: str) -> tuple[bool, ...]:
+    return text[:1].isupper(), text.isupper(), any(map(str.isdigit, text))
+
+
+def _has_margin(grid: Grid) -> bool:
+    return bool(is_blank(grid.column(0)).all() or is_blank(grid.column(grid.width - 1)).all())
+
+
+def _packed(grid: Grid) -> tuple[Any, Integers, Integers]:
+    return grid.cells[grid.starts[0] :], np.diff(grid.starts, append=len(grid.cells)), grid.lines

@@ -1,0 +1,157 @@
+"""Adjacency matrices in a table, with labels on both axes, one or none."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gcncore import limits
+from gcncore.arrays import Booleans, Floats, Integers
+from gcncore.io import vocabulary as words
+from gcncore.io.cells import Cells, cells_of, is_number, matches, pick, substitute, texts
+from gcncore.io.grid import Grid
+from gcncore.io.source import Source
+from gcncore.io.table import Contents, Table, id_table
+
+_NOTHING = r"(?i)^(|0|0[.,]0*(e\+0+)?|false|-|–|\.)$"
+
+
+def matrix_layout(grid: Grid) -> tuple[bool, bool] | None:
+    """Whether there are labels on top and on the left, if the grid looks like a matrix."""
+    first, rows, width = grid.head[0], len(grid), grid.width
+    if words.ends_among(first) or rows < 2 or width < 2 or rows > limits.COLUMNS.most:
+        return None
+    labels, across = texts(grid[1:].column(0)), first[len(first) == width :]
+    if sorted(across) == sorted(labels) and len(set(labels)) == len(labels) > 1:
+        if not first[0] or len(first) < width or not is_number(first[0]):
+            return (True, True) if _is_numeric(grid.head[1:], 1) else None
+    if (
+        (not first[0] or len(first) < width)
+        and _is_numeric(grid.head[1:], 1)
+        and len(set(labels)) == rows - 1
+    ):
+        binary = all(cell in ("", "0", "1") for row in grid.head[1:] for cell in row[1:])
+        worded = not all(map(is_number, labels + across))
+        if (binary and worded and width > 2) or (rows == width and _is_plausible(grid.head[1:], 1, rows - 1)):
+            return True, True
+    layouts = {(False, False): width, (True, False): width + 1, (False, True): width - 1}
+    for (top, left), height in layouts.items():
+        names = first if top else [row[0] for row in grid.head] if left else []
+        counting = names in ([str(j + start) for j in range(len(names))] for start in (0, 1))
+        labelled = len(set(names)) == len(names) and (
+            not any(map(is_number, names)) or (counting and width > 3)
+        )
+        if rows == height and labelled and _is_numeric(grid.head[top:], left):
+            return (top, left) if _is_plausible(grid.head[top:], left, rows - top) else None
+    return None
+
+
+def read_matrix_grid(grid: Grid) -> Contents:
+    source, first = grid.source, grid.head[0]
+    top, left = matrix_layout(grid) or (
+        not _is_numeric([first], 1) or not first[0],
+        not _is_numeric([grid.head[-1][:1]], 0),
+    )
+    top = source.found["header"] = top if source.options.header is None else bool(source.options.header)
+    body, size = grid[int(top) :], grid.width - left
+    rows = texts(body.column(0)) if left else None
+    columns = first[left and len(first) == grid.width :] if top else None
+    cells = body.block(left, grid.width)
+    places = np.flatnonzero(~matches(cells, _NOTHING))
+    limits.EDGES.check(len(places), source.name)
+    (u, v), cells = np.divmod(places, max(size, 1)), substitute(pick(cells, places), "(?i)^true$", "1")
+    keep = (u != v) | ~matches(cells, "(?i)^(na|nan|x)$")
+    u, v, cells = u[keep], v[keep], cells.filter(keep)
+    if rows and columns and set(rows) == set(columns) and len(set(rows)) == len(rows) == size:
+        place = {name: row for row, name in enumerate(rows)}
+        ids, v = rows, np.array([place[name] for name in columns])[v]
+    elif rows and columns and len(columns) == size and _are_two_kinds(rows, columns):
+        source.notes.append("The rows and the columns have different names, so they are two kinds of node.")
+        ids, v = rows + columns, v + len(rows)
+    elif len(body) == size and (rows or len(columns or rows or range(size)) == size):
+        ids = rows or columns or [str(number) for number in range(size)]
+        if rows and columns:
+            source.notes.append(
+                "The columns are not named as the rows are, and were taken in the rows' order."
+            )
+        elif size <= 4 and not rows and not source.options.format:
+            source.notes.append(f"Took the {size} × {size} table as a matrix. Say so if it is an edge list.")
+    else:
+        raise source.error(
+            f"The matrix has {len(body):,} rows and {size:,} columns. Give it as many of each."
+        )
+    if "" in ids or len(set(ids)) < len(ids):
+        twice = next(name for name in ids if name == "" or ids.count(name) > 1)
+        raise source.error(f"The label {twice!r} is blank or repeated. Give each row and column its own.")
+    nodes = id_table(source, ids)
+    weights = Table(source, {"weight": cells}, body.lines[u], decimal=grid.decimal)
+    return matrix_contents(nodes, u, v, weights)
+
+
+def matrix_contents(nodes: Table, rows: Integers, columns: Integers, entries: Table) -> Contents:
+    """The edges of a matrix's entries, which `entries` may give a weight. A symmetric pair is one edge."""
+    values = entries.numbers("weight", quietly=True) if entries.columns else np.ones(len(rows))
+    keep = _upper_if_symmetric(rows, columns, values, len(nodes))
+    ids: Cells = nodes.columns["id"]
+    entries = entries.rows(keep)
+    ends = {"source": pick(ids, rows[keep]), "target": pick(ids, columns[keep])}
+    return Contents(replace(entries, columns={**ends, **entries.columns}), nodes, roles={"id": "id"})
+
+
+def numbered_nodes(source: Source, shape: Sequence[int], first: int) -> tuple[Table, int]:
+    """The nodes of a matrix without labels, and the node number of its first column."""
+    height, width = map(int, shape)
+    limits.NODES.check(height if height == width else height + width, source.name)
+    if height == width:
+        return id_table(source, np.arange(first, first + height)), 0
+    source.notes.append(
+        f"The matrix is {height:,} × {width:,}, so its rows and columns are two kinds of node."
+    )
+    sides = {"row": height, "column": width}
+    ids = [f"{side} {first + number}" for side, count in sides.items() for number in range(count)]
+    return id_table(source, ids, kind=cells_of(["row"] * height + ["column"] * width)), height
+
+
+def _upper_if_symmetric(u: Integers, v: Integers, values: Floats, size: int) -> Booleans:
+    upper, lower = u < v, u > v
+    if upper.sum() == lower.sum():
+        above, below = (
+            u[upper].astype(np.int64) * size + v[upper],
+            v[lower].astype(np.int64) * size + u[lower],
+        )
+        i, j = np.argsort(above), np.argsort(below)
+        if np.array_equal(above[i], below[j]) and np.array_equal(values[upper][i], values[lower][j]):
+            return np.asarray(~lower)
+    return np.ones(len(u), dtype=bool)
+
+
+def _are_two_kinds(rows: list[str], columns: list[str]) -> bool:
+    """R turns "East Asia" into East.Asia and 1 into X1 or V1, and those are still the same nodes."""
+    if len(rows) != len(columns):
+        return set(rows).isdisjoint(columns)
+    pairs = zip(map(words.plain, rows), map(words.plain, columns), strict=True)
+    return not any(column.endswith(row) or is_number(column.lstrip("xv")) for row, column in pairs)
+
+
+def _is_numeric(rows: list[list[str]], left: int) -> bool:
+    """Whether nearly all cells are numbers or blank. The odd one out is refused later, by its line."""
+    cells = [cell for row in rows for cell in row[left : left + 50]]
+    others = [
+        cell for cell in cells if not is_number(cell) and cell.lower() not in ("", "-", "na", "true", "false")
+    ]
+    return len(others) <= (len(cells) >= 9) + len(cells) // 50
+
+
+def _is_plausible(rows: list[list[str]], left: int, size: int) -> bool:
+    """A small square of numbers may be an edge list, so it must have the marks of a matrix."""
+    if size > 4:
+        return True
+    blank = ("", "-", "na", "false")
+    square = [(row[left:] + [""] * size)[:size] for row in rows]
+    square = [
+        ["0" if cell.lower() in blank or not cell.strip("0.,e+") else cell for cell in row] for row in square
+    ]
+    hollow = all(square[i][i] == "0" for i in range(size))
+    binary = all(cell.rstrip("0").rstrip(".") in ("", "1") and cell != "10" for row in square for cell in row)
+    symmetric = square == [list(column) for column in zip(*square, strict=True)]
+    return {2: hollow and symmetric, 3: hollow or binary, 4: hollow or binary or symmetric}.get(size, False)

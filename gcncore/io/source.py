@@ -1,0 +1,75 @@
+"""A file while it is being read."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any
+
+from gcncore import limits
+from gcncore.io.options import ReadError, ReadOptions, Remedies
+from gcncore.words import look_up, some
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The bytes and the options, and where readers put what they changed and understood."""
+
+    name: str
+    data: bytes
+    options: ReadOptions
+    notes: list[str] = field(default_factory=list)
+    found: dict[str, Any] = field(default_factory=dict)
+    """Fields of `Understood`."""
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    @cached_property
+    def encoding(self) -> str:
+        import chardet
+
+        encoding = self.options.encoding or chardet.detect(self.data, max_bytes=len(self.data))["encoding"]
+        if encoding is None:
+            raise self.error("This is neither text nor a known graph format. Save the graph as CSV.")
+        self.found["encoding"] = encoding
+        return encoding
+
+    def text(self) -> str:
+        """The content, with every line ending in a line feed."""
+        limits.LINES.check(max(self.data.count(b"\n"), self.data.count(b"\r")), self.name)
+        encoding = self.encoding
+        try:
+            text = self.data.decode(encoding)
+        except LookupError as error:
+            raise ReadError(f"There is no encoding called {encoding!r}. Try 'utf-8' or 'cp1252'.") from error
+        except UnicodeDecodeError as error:
+            line = self.data.count(b"\n", 0, error.start) + 1
+            raise self.error(f"This is not {encoding} text. Choose another encoding.", line) from error
+        return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+    def for_nodes(self, name: str, data: bytes) -> "Source":
+        """The node table that goes with this file. Its layout is its own."""
+        options = replace(self.options, format=None, separator=None, header=None, sheet=None)
+        return Source(name, data, options, self.notes)
+
+    def choose(self, parts: list[str], best: str, noun: str, beside: str | None = None) -> str:
+        """One of several sheets, files or matrices: the `sheet` option, or else the best."""
+        self.found["sheets"] = tuple(parts)
+        if self.options.sheet is not None:
+            spellings = {part.casefold(): part for part in parts}
+            best = spellings.get(self.options.sheet.casefold(), self.options.sheet)
+            look_up(dict.fromkeys(parts), best, f"{noun} in {self.name}")
+        self.found["sheet"] = best
+        if others := [part for part in parts if part not in (best, beside)]:
+            self.notes.append(f"Read the {noun} {best!r} of {self.name}, and not {some(others)}.")
+        return best
+
+    def error(self, problem: str, line: int | None = None, remedies: Remedies | None = None) -> ReadError:
+        return ReadError(f"{self.name}{'' if line is None else f', line {line}'}: {problem}", remedies)
+
+
+def quoted(value: object) -> str:
+    """A value as it stands in a message, cut short if it is long."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:60] + "…")

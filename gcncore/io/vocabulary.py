@@ -1,0 +1,106 @@
+"""What people call their columns. Letter case, spaces and punctuation make no difference."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+ENDS = tuple(
+    tuple(pair.split("/"))
+    for pair in _words(
+        "source/target from/to src/dst src/dest src/tgt src/trg source/destination source/dest source/sink "
+        "origin/destination origin/dest sender/receiver sender/recipient start/end head/tail parent/child "
+        "ego/alter citing/cited follower/followee u/v i/j row/col row/column quelle/ziel von/nach "
+        "source/cible origen/destino origem/destino источник/цель 源/目标 起点/终点 源节点/目标节点 始点/終点"
+    )
+)
+WEIGHT = _words("weight weights edgeweight gewicht poids peso вес 权重 重み")
+AMOUNT = _words(
+    "w wt value count counts strength score combinedscore n freq frequency similarity correlation amount "
+    "flow volume rating anzahl wert"
+)
+ID = _words("id nodeid node key vertex vertexid nodes identifier 编号 节点")
+NAME = _words("name label displayname title nodename sharedname fullname nom nombre 名称 姓名 名字")
+LABEL = _words(
+    "class label classlabel labels category group community cluster club modularityclass species type kind "
+    "party faction partition block gt target klasse gruppe classe 类别 标签"
+)
+POSITIONS = (
+    ("x", "y", "z"),
+    ("posx", "posy", "posz"),
+    *((east, "lat") for east in ("lon", "long", "lng")),
+    ("longitude", "latitude"),
+    ("经度", "纬度"),
+)
+DRAWING = _words(
+    "r g b a size color colour fill fillcolor fontcolor fontname fontsize shape style width height w h radius "
+    "opacity alpha penwidth outline vx vy fx fy index selected suid z"
+)
+INDEX = _words("unnamed0 index")
+KNOWN = frozenset(
+    [*WEIGHT, *AMOUNT, *ID, *NAME, *LABEL, *INDEX, *(word for words in ENDS + POSITIONS for word in words)]
+)
+
+
+def plain(name: str) -> str:
+    """
+    >>> plain(" Edge_Weight (km) "), plain(":START_ID")
+    ('edgeweight', 'startid')
+    """
+    return re.sub(r"\(.*?\)|[\W_]", "", name[:100].casefold())
+
+
+def called(names: Iterable[str], words: Sequence[str]) -> list[str]:
+    """The names that are one of some words, in the order of the words."""
+    return sorted((name for name in names if plain(name) in words), key=lambda name: words.index(plain(name)))
+
+
+def ends_among(names: Iterable[str]) -> tuple[str, str] | None:
+    """The two names that say "source" and "target".
+
+    >>> ends_among(["Id", "ToNodeId", "FromNodeId"])
+    ('FromNodeId', 'ToNodeId')
+    """
+    stems: dict[str, str] = {}
+    for name in sorted(names, key=len):
+        stems.setdefault(
+            re.sub(r"^(id|node)|(node|vertex|n)?(id|name)$|node$|vertex$", "", plain(name)), name
+        )
+        stems.setdefault(plain(name), name)
+    return next(((stems[u], stems[v]) for u, v in ENDS if u in stems and v in stems), None)
+
+
+def twins_among(names: Iterable[str]) -> tuple[str, str] | None:
+    """Two names like gene1 and gene2, or Person A and Person B, with no third."""
+    by_word = {plain(name): name for name in names}
+    for word, name in by_word.items():
+        for one, two, three in ("123", "abc"):
+            stem = word.removesuffix(one)
+            if stem and stem != word and stem + two in by_word and stem + three not in by_word:
+                return name, by_word[stem + two]
+    return None
+
+
+def position_among(names: Iterable[str]) -> tuple[str, ...]:
+    by_word = {plain(name): name for name in reversed(list(names))}
+    axes = next((axes for axes in POSITIONS if axes[0] in by_word and axes[1] in by_word), ())
+    return tuple(by_word[axis] for axis in axes if axis in by_word)
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Names made different from each other.
+
+    >>> distinct(["a", "b", "a"])
+    ['a', 'b', 'a 2']
+    """
+    taken: dict[str, int] = {}
+    for name in names:
+        free = name
+        while free in taken:
+            taken[name] += 1
+            free = f"{name} {taken[name]}"
+        taken[free] = 1
+    return list(taken)
