@@ -1,0 +1,57 @@
+"""A graph and some settings as a problem to learn: classes, features and a split."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from gcncore.arrays import Integers, frozen, frozen_csr
+from gcncore.columns import Classes
+from gcncore.errors import InputError
+from gcncore.graph import Graph
+from gcncore.learning.config import TrainConfig
+from gcncore.learning.features import FEATURES
+from gcncore.learning.labels import COMMUNITIES, label_column, make_classes
+from gcncore.learning.splits import TEST, TRAIN, VALIDATION, make_split
+
+__all__ = ["COMMUNITIES", "Split", "Task", "make_task"]
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Classes, and the numbers of the nodes in each part."""
+
+    classes: Classes
+    train: Integers
+    validation: Integers
+    test: Integers
+    notes: tuple[str, ...]
+    """Where the labels, the features and the split came from."""
+
+    @property
+    def majority_accuracy(self) -> float | None:
+        """The test accuracy of always naming the commonest training class (the mean, if several tie)."""
+        if not len(self.test):
+            return None
+        counts = np.bincount(self.classes.codes[self.train])
+        commonest = np.flatnonzero(counts == counts.max())
+        return float(np.isin(self.classes.codes[self.test], commonest).mean() / len(commonest))
+
+
+@dataclass(frozen=True, eq=False)
+class Task(Split):
+    features: csr_array
+
+
+def make_task(graph: Graph, config: TrainConfig) -> Task:
+    """The problem that `config` sets on `graph`, or an InputError that says why there is none."""
+    if not graph.edge_count:
+        lack = "only one node" if graph.node_count == 1 else "no edges"
+        raise InputError(f"The graph has {lack}, so there is nothing to propagate. Connect some nodes.")
+    column = label_column(graph, config.labels)
+    classes, label_note = make_classes(graph, column, config.train_nodes or ())
+    features, feature_note = FEATURES[config.features].make(graph, column)
+    parts, split_note = make_split(graph, classes, config)
+    train, validation, test = (frozen(np.flatnonzero(parts == part)) for part in (TRAIN, VALIDATION, TEST))
+    notes = label_note, feature_note, split_note
+    return Task(classes, train, validation, test, notes, frozen_csr(features))

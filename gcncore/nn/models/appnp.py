@@ -1,0 +1,35 @@
+"""Predict, then propagate (Gasteiger et al. 2019): an MLP followed by personalised PageRank."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from torch import Tensor
+
+from gcncore.graph import Graph
+from gcncore.nn.network import Network
+from gcncore.nn.sparse import Sparse
+from gcncore.spectral.propagation import renormalized
+
+
+class APPNP(Network):
+    """Z₀ = MLP(X), then `depth` steps of Z ← (1 − α) Â Z + α Z₀. Dropout also falls on Â, at every step."""
+
+    def build(self, graph: Graph) -> None:
+        hidden, decay = self.config.hidden, self.config.weight_decay
+        self.A = Sparse.of(renormalized(graph), self.device)
+        self.W1 = self.glorot("W1", (self.feature_count, hidden), decay)
+        self.b1 = self.weight("b1", np.zeros(hidden), decay)
+        self.W2 = self.glorot("W2", (hidden, self.class_count), decay)
+        self.b2 = self.weight("b2", np.zeros(self.class_count), decay)
+
+    def layers(self) -> Iterator[Tensor]:
+        H = self.activation(self.dropout(self.features) @ self.W1 + self.b1)
+        yield H
+        Z = Z0 = self.dropout(H) @ self.W2 + self.b2
+        for _ in range(self.config.depth):
+            yield Z
+            Z = (self.dropout(self.A) @ Z).lerp(Z0, self.config.teleport)
+        yield Z
+
+    def layer_names(self) -> list[str]:
+        return ["Hidden", *(f"Step {k}" for k in range(self.config.depth)), "Output"]

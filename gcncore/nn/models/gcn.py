@@ -1,0 +1,46 @@
+"""The graph convolutional network (Kipf and Welling 2017), with any propagation and any remedies."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+import torch
+from torch import Tensor
+
+from gcncore.graph import Graph
+from gcncore.nn.network import Stack
+from gcncore.nn.remedies import EdgeDropper, pair_norm
+from gcncore.nn.sparse import Matrix, Sparse
+from gcncore.spectral.propagation import PROPAGATIONS
+
+
+class GCN(Stack):
+    """H ← σ(Σᵢ Pᵢ H Wᵢ) for the propagation's operators Pᵢ, by default the single Â."""
+
+    def build(self, graph: Graph) -> None:
+        propagation, remedies = self.config.propagation, self.config.remedies
+        self.operators = [Sparse.of(P, self.device) for P in PROPAGATIONS[propagation].operators(graph)]
+        self.dropper = EdgeDropper(graph, propagation, self.device) if "dropedge" in remedies else None
+        self.jumps = "jumping-knowledge" in remedies and self.config.depth > 2
+        shapes = self.shapes()
+        if self.jumps:
+            shapes[-1] = (self.config.hidden * (self.config.depth - 1), self.class_count)
+        self.W = self.layer_weights("W", shapes, len(self.operators))
+
+    def layers(self) -> Iterator[Tensor]:
+        operators, remedies = self.operators, self.config.remedies
+        if self.dropper and self.training:
+            operators = self.dropper.operators(self.mask(self.dropper.edge_count, self.config.edge_dropout))
+        H = self.features
+        earlier: list[Tensor] = []
+        for weights in self.W[:-1]:
+            Z = _convolve(operators, H if earlier else self.dropout(H), weights)
+            H = self.activation(pair_norm(Z) if "pairnorm" in remedies else Z)
+            if "residual" in remedies and earlier:
+                H = H + earlier[-1]
+            earlier = [*earlier, H] if self.jumps else [H]
+            yield H
+        yield _convolve(operators, self.dropout(torch.cat(earlier, dim=1) if self.jumps else H), self.W[-1])
+
+
+def _convolve(operators: list[Sparse], H: Matrix, weights: list[Tensor]) -> Tensor:
+    return reduce(torch.add, (P @ (H @ W) for P, W in zip(operators, weights, strict=True)))

@@ -1,0 +1,126 @@
+"""What every model shares: its input, seeded weights and dropout, and a pass that yields each layer."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import Module, Parameter, functional
+
+from gcncore.graph import Graph
+from gcncore.learning.config import TrainConfig
+from gcncore.learning.task import Task
+from gcncore.nn.sparse import Matrix, Sparse
+
+Dropped = TypeVar("Dropped", Tensor, Sparse, Matrix)
+
+ACTIVATION_FUNCTIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": torch.relu,
+    "tanh": torch.tanh,
+    "elu": functional.elu,
+    "linear": lambda H: H,
+}
+
+
+class Network(Module):
+    """A model of one graph. A subclass makes its weights and operators in `build` and uses them in `layers`.
+
+    The first weights come from NumPy, so that they are the same on every device.
+    """
+
+    def __init__(self, graph: Graph, task: Task, config: TrainConfig, device: torch.device) -> None:
+        super().__init__()
+        self.config: Any = config.resolved()
+        """A TrainConfig in which every setting that this model reads has a value."""
+        self.device = device
+        self.generator = torch.Generator(device).manual_seed(config.seed)
+        self.random = np.random.default_rng(config.seed)
+        self.activation = ACTIVATION_FUNCTIONS[self.config.activation or "linear"]
+        self.decay: dict[str, float] = {}
+        """Each weight's decay, by name."""
+        X = task.features
+        self.feature_count, self.class_count = X.shape[1], len(task.classes.names)
+        mostly_full = X.nnz > X.shape[0] * X.shape[1] / 2
+        self.features: Matrix = self.tensor(X.toarray()) if mostly_full else Sparse.of(X, device)
+        self.build(graph)
+
+    def build(self, graph: Graph) -> None:
+        raise NotImplementedError
+
+    def layers(self) -> Iterator[Tensor]:
+        """Each hidden layer's node × width activations in turn, and last the logits."""
+        raise NotImplementedError
+
+    def layer_names(self) -> list[str]:
+        """A name for each thing that `layers` yields."""
+        return [*(f"Layer {l}" for l in range(1, self.config.depth)), "Output"]
+
+    def forward(self) -> Tensor:
+        return deque(self.layers(), maxlen=1)[0]
+
+    def tensor(self, array: Any) -> Tensor:
+        return torch.tensor(array, dtype=torch.float32, device=self.device)
+
+    def weight(self, name: str, values: Any, decay: float = 0) -> Tensor:
+        weight = Parameter(self.tensor(values))
+        self.register_parameter(name, weight)
+        self.decay[name] = decay
+        return weight
+
+    def glorot(self, name: str, shape: tuple[int, ...], decay: float = 0) -> Tensor:
+        """A weight drawn evenly from ±√(6 / (rows + columns))."""
+        return self.uniform(name, shape, math.sqrt(6 / sum(shape[-2:])), decay)
+
+    def uniform(self, name: str, shape: tuple[int, ...], bound: float, decay: float = 0) -> Tensor:
+        return self.weight(name, self.random.uniform(-bound, bound, shape), decay)
+
+    def dropout(self, H: Dropped) -> Dropped:
+        """While training, zero some entries and scale up the rest. Only stored values are touched."""
+        rate = self.config.dropout
+        if not self.training or not rate:
+            return H
+        values = H.values if isinstance(H, Sparse) else H
+        kept = values * self.mask(values.numel(), rate).div_(1 - rate).view_as(values)
+        return H.with_values(kept) if isinstance(H, Sparse) else kept
+
+    def mask(self, size: int, rate: float) -> Tensor:
+        """Ones, each zeroed with chance `rate`. Drawing is the slow part, so one draw serves four entries."""
+        draws = torch.empty(-(-size // 4), dtype=torch.int64, device=self.device)
+        quarters = draws.random_(-(2**63), None, generator=self.generator).view(torch.int16)[:size]
+        return quarters.float().ge_(round((rate - 0.5) * 2**16))
+
+
+class Stack(Network):
+    """Kipf and Welling's frame around any convolution: H ← σ(convolve(H)), with no σ on the logits.
+
+    As in their deep models, the first and last layers' inputs have dropout, and the first layer has decay.
+    """
+
+    def convolve(self, l: int, H: Matrix) -> Tensor:
+        """Layer l, counted from 0, before its activation."""
+        raise NotImplementedError
+
+    def layers(self) -> Iterator[Tensor]:
+        H, last = self.features, self.config.depth - 1
+        for l in range(last):
+            H = self.activation(self.convolve(l, H if l else self.dropout(H)))
+            yield H
+        yield self.convolve(last, self.dropout(H))
+
+    def shapes(self) -> list[tuple[int, int]]:
+        """The width of each layer's input and output."""
+        hidden = [self.config.hidden] * (self.config.depth - 1)
+        return list(pairwise([self.feature_count, *hidden, self.class_count]))
+
+    def layer_weights(self, letter: str, shapes: list[tuple[int, int]], terms: int = 1) -> list[list[Tensor]]:
+        """Weights by layer and term, named W1, W2, …, or W1_0, W1_1, … if a layer has several terms."""
+        suffixes = [f"_{k}" for k in range(terms)] if terms > 1 else [""]
+        decays = [self.config.weight_decay] + [0] * (len(shapes) - 1)
+        return [
+            [self.glorot(f"{letter}{l + 1}{suffix}", shape, decays[l]) for suffix in suffixes]
+            for l, shape in enumerate(shapes)
+        ]

@@ -1,0 +1,64 @@
+"""Two-dimensional pictures of every layer at some epochs, within a fixed budget of memory."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from gcncore.arrays import Floats, Integers, frozen
+from gcncore.projection import project
+
+MOST_FRAMES = 60
+MOST_POINTS = 4_000_000
+"""Frames × layers × nodes, at 8 bytes each. Layers are thinned first, down to 8, then frames, down to 2."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    epoch: int
+    pictures: Floats
+    predictions: Integers
+
+
+def spaced(last: int, count: int) -> list[int]:
+    """Up to `count` whole numbers from 0 to `last`, with gaps that start at 1 and grow.
+
+    >>> spaced(100, 6), spaced(3, 60)
+    ([0, 2, 10, 27, 56, 100], [0, 1, 2, 3])
+    """
+    steps = min(count - 1, last)
+    return [step + round((last - steps) * (step / max(steps, 1)) ** 2.7) for step in range(steps + 1)]
+
+
+class Recorder:
+    def __init__(self, features: csr_array, layer_names: Sequence[str], epochs: int) -> None:
+        n, last = features.shape[0], len(layer_names) - 1
+        room = max(8, MOST_POINTS // (MOST_FRAMES * n))
+        self.layers = {*spaced(max(last - 1, 0), room - 2), last}
+        self.names = ("Input", *(layer_names[l] for l in sorted(self.layers)))
+        self.epochs = set(spaced(epochs, max(2, min(MOST_FRAMES, MOST_POINTS // (len(self.names) * n)))))
+        self.input = project(features)
+        self.frames: list[Frame] = []
+
+    def draw(self, epoch: int, layers: Iterable[Tensor]) -> Frame:
+        """A frame aligned with the last one kept. In the first, each layer is aligned with the one before."""
+        pictures = [self.input]
+        for l, layer in enumerate(layers):
+            if l in self.layers:
+                H = layer.cpu().numpy()
+                previous = self.frames[-1].pictures[len(pictures)] if self.frames else pictures[-1]
+                pictures.append(project(H, previous))
+        return Frame(epoch, np.stack(pictures), H.argmax(axis=1).astype(np.int16))
+
+    def fields(self, *extra: Frame) -> dict[str, Any]:
+        """The frames kept so far and any others, as fields of a Run."""
+        frames = [*self.frames, *extra]
+        return {
+            "frame_epochs": frozen(np.array([frame.epoch for frame in frames])),
+            "layer_names": self.names,
+            "frames": frozen(np.stack([frame.pictures for frame in frames])),
+            "frame_predictions": frozen(np.stack([frame.predictions for frame in frames])),
+        }

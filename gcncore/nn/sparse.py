@@ -1,0 +1,105 @@
+"""A sparse matrix for the left of `@`, with gradients for both sides.
+
+A row of a product is a weighted sum of rows, which is what `embedding_bag` computes. On the CPU that matches
+torch's sparse product on narrow matrices and beats it on wide ones, and it builds no sparse tensor when
+dropout or attention changes the values.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """Where the entries are, row by row."""
+
+    starts: Tensor
+    columns: Tensor
+
+    @classmethod
+    def of(cls, matrix: csr_array, device: torch.device) -> "Pattern":
+        parts = matrix.indptr, matrix.indices
+        return cls(*(torch.tensor(part, dtype=torch.int32, device=device) for part in parts))
+
+    @cached_property
+    def rows(self) -> Tensor:
+        return torch.repeat_interleave(self.starts.diff(), output_size=len(self.columns))
+
+    def product(self, values: Tensor, dense: Tensor) -> Tensor:
+        return torch.embedding_bag(
+            dense.detach().contiguous(),
+            self.columns,
+            self.starts,
+            per_sample_weights=values.detach(),
+            include_last_offset=True,
+        )[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Sparse:
+    """Values on a pattern. The pattern of the transpose, which gradients need, is made once.
+
+    >>> cpu = torch.device("cpu")
+    >>> (Sparse.of(csr_array([[0, 2], [3, 0]]), cpu) @ torch.tensor([[1.0], [10.0]])).tolist()
+    [[20.0], [3.0]]
+    """
+
+    values: Tensor
+    pattern: Pattern
+    transposed_pattern: Pattern
+    transposed_order: Tensor
+    """Where each entry of the transpose is in `values`."""
+
+    @classmethod
+    def of(cls, matrix: csr_array, device: torch.device) -> "Sparse":
+        M = csr_array(matrix)
+        numbered = csr_array((np.arange(M.nnz), M.indices, M.indptr), shape=M.shape).T.tocsr()
+        return cls(
+            torch.tensor(M.data, dtype=torch.float32, device=device),
+            Pattern.of(M, device),
+            Pattern.of(numbered, device),
+            torch.tensor(numbered.data, dtype=torch.int32, device=device),
+        )
+
+    def with_values(self, values: Tensor) -> "Sparse":
+        return Sparse(values, self.pattern, self.transposed_pattern, self.transposed_order)
+
+    @cached_property
+    def transposed_values(self) -> Tensor:
+        return self.values.detach().index_select(0, self.transposed_order)
+
+    def __matmul__(self, dense: Tensor) -> Tensor:
+        if not torch.is_grad_enabled():
+            return self.pattern.product(self.values, dense)
+        product: Tensor = _Product.apply(self, self.values, dense)  # type: ignore[no-untyped-call]
+        return product
+
+
+Matrix = Sparse | Tensor
+
+
+class _Product(torch.autograd.Function):
+    """Y = MH, so that ∂H = Mᵀ ∂Y and ∂M_ij = ∂Y_i · H_j."""
+
+    @staticmethod
+    def forward(context: Any, M: Sparse, values: Tensor, H: Tensor) -> Tensor:
+        context.matrix = M
+        context.save_for_backward(H if values.requires_grad else None)
+        return M.pattern.product(values, H)
+
+    @staticmethod
+    def backward(context: Any, G: Tensor) -> tuple[None, Tensor | None, Tensor | None]:
+        M, (H,) = context.matrix, context.saved_tensors
+        of_values = of_dense = None
+        if context.needs_input_grad[1]:
+            products = G.index_select(0, M.pattern.rows).mul_(H.index_select(0, M.pattern.columns))
+            of_values = products.sum(dim=1)
+        if context.needs_input_grad[2]:
+            of_dense = M.transposed_pattern.product(M.transposed_values, G)
+        return None, of_values, of_dense
