@@ -3,12 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
-from scipy.sparse.linalg import eigsh
+from scipy.sparse import block_array, csr_array, diags_array
+from scipy.sparse.csgraph import connected_components
 
 from gcncore.arrays import Floats
 from gcncore.graph import Graph
+from gcncore.spectral.solver.largest import largest_value
+from gcncore.spectral.solver.problem import Problem
 from gcncore.words import look_up
+
+_SIZE_FOR_TRUE_CEILING = 30_000
+"""Nodes and edges together."""
 
 
 @dataclass(frozen=True)
@@ -49,12 +54,37 @@ def normalized(adjacency: csr_array, left: float, right: float) -> csr_array:
     return csr_array((A.data / divisors, A.indices.copy(), A.indptr.copy()), shape=A.shape)
 
 
+def eigenproblem(graph: Graph, kind: str) -> Problem:
+    """The symmetric problem with this Laplacian's eigenvalues."""
+    entry = look_up(LAPLACIANS, kind, "Laplacian")
+    return Problem(graph.adjacency, _nonzero(graph.degrees) ** (entry.left + entry.right))
+
+
+def inner_product(graph: Graph, kind: str) -> Floats:
+    """The diagonal of the M under which the modes are orthonormal: D for `random-walk`, else I."""
+    entry = look_up(LAPLACIANS, kind, "Laplacian")
+    return np.asarray(_nonzero(graph.degrees) ** (entry.left - entry.right))
+
+
 def largest_eigenvalue(graph: Graph, kind: str = "symmetric") -> float:
-    """λmax, without an eigenbasis."""
-    L = laplacian(graph, "symmetric" if kind == "random-walk" else kind)
-    if graph.node_count <= 200 or not graph.edge_count:
-        return float(np.linalg.eigvalsh(L.toarray())[-1]) if graph.edge_count else 0.0
-    return float(eigsh(L, 1, which="LA", tol=1e-8, return_eigenvectors=False)[0])
+    """λmax, without an eigenbasis. A bipartite component gives the normalised Laplacians exactly 2."""
+    problem = eigenproblem(graph, kind)
+    return 2.0 if LAPLACIANS[kind].left and _has_bipartite_component(graph) else largest_value(problem)
+
+
+def eigenvalue_ceiling(graph: Graph, kind: str = "symmetric") -> float:
+    """Where a Chebyshev series ends: at λmax, or on a large graph at a proven bound that is quick to find."""
+    if graph.node_count + graph.edge_count <= _SIZE_FOR_TRUE_CEILING:
+        return largest_eigenvalue(graph, kind)
+    problem = eigenproblem(graph, kind)
+    return 2.0 if LAPLACIANS[kind].left else problem.bound
+
+
+def _has_bipartite_component(graph: Graph) -> bool:
+    """In the double cover, a node's two copies are joined only by a walk of odd length."""
+    A, n = graph.adjacency, graph.node_count
+    _, piece = connected_components(block_array([[None, A], [A, None]], format="csr"), connection="strong")
+    return bool(((piece[:n] != piece[n:]) & (graph.degrees > 0)).any())
 
 
 def _nonzero(degrees: Floats) -> Floats:

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
-from scipy.sparse.linalg import LinearOperator, eigsh
 
 from gcncore.arrays import Booleans, Floats, frozen
 from gcncore.errors import InputError
 from gcncore.graph import Graph
+from gcncore.progress import Progress, silent
 from gcncore.spectral.propagation import checked_steps, renormalized
 from gcncore.spectral.signals import checked_signal
+from gcncore.spectral.solver.components import nonzero_modes
+from gcncore.spectral.solver.largest import largest_value
+from gcncore.spectral.solver.problem import Problem
 
 ROUND_OFF = 1e-12
 """A value below this share of a signal's size is taken as zero."""
@@ -57,15 +60,16 @@ def limit_space(graph: Graph) -> csr_array:
     return csr_array((entries, component, np.arange(graph.node_count + 1)))
 
 
-def mixing_rate(graph: Graph) -> float:
+def mixing_rate(graph: Graph, *, progress: Progress = silent) -> float:
     """μ, the largest modulus among Â's eigenvalues outside the limit space, and 0 if there are none."""
-    A, Q, n = renormalized(graph), limit_space(graph), graph.node_count
     if not graph.edge_count:
         return 0.0
-    if n <= 200:
-        return float(np.abs(np.linalg.eigvalsh((A - Q @ Q.T).toarray())).max())
-    rest = LinearOperator((n, n), lambda x: A @ x - Q @ (Q.T @ x), dtype=float)
-    return float(abs(eigsh(rest, 1, ncv=40, tol=1e-10, return_eigenvectors=False)[0]))
+    problem = Problem(graph.adjacency, graph.degrees + 1)  # its matrix is I − Â
+    rate = abs(1 - float(nonzero_modes(problem, graph.components, 1, progress)[0][0]))
+    most_negative = 1 - 2 / (graph.degrees.max() + 1)  # no eigenvalue of Â lies further below 0
+    if most_negative > rate:
+        rate = max(rate, largest_value(problem) - 1)
+    return rate if rate > ROUND_OFF else 0.0
 
 
 def steps_to_smooth(rate: float, tolerance: float = 0.01) -> int:

@@ -1,0 +1,115 @@
+"""Filters as Chebyshev series Σ c_k T_k(L̃) x, with L̃ = 2L/λmax − I. No eigenbasis is needed."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebval
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, eye_array
+
+from gcncore.arrays import Floats, frozen
+from gcncore.errors import InputError
+from gcncore.graph import Graph
+from gcncore.parameters import Parameter
+from gcncore.spectral.laplacians import eigenvalue_ceiling, laplacian
+from gcncore.spectral.responses import Filter, Response, gains
+from gcncore.spectral.signals import checked_signal
+
+ORDER = Parameter("order", "Order", 30, 0, 10_000)
+
+_MOST_ENTRIES = 250_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class ChebyshevTerms:
+    """T_k(L̃) x for k = 0 … order, stacked. Any filter of x is then a weighted sum of them."""
+
+    terms: Floats
+    largest: float
+    """The λmax in L̃."""
+
+    @property
+    def order(self) -> int:
+        return len(self.terms) - 1
+
+    def apply(self, filter: Response, order: int | None = None, jackson: bool = False) -> Floats:
+        """The filtered signal, from all the terms or from those up to a lower order."""
+        c = coefficients(filter, self.order if order is None else order, self.largest, jackson)
+        if len(c) > len(self.terms):
+            raise InputError(f"The terms stop at order {self.order}, not {order}. Compute more of them.")
+        return np.tensordot(c, self.terms[: len(c)], axes=1)
+
+
+def chebyshev_terms(
+    graph: Graph, signal: ArrayLike, kind: str, order: int, largest: float | None = None
+) -> ChebyshevTerms:
+    """The terms of a signal. `largest` must be at least λmax, and is `eigenvalue_ceiling` if not given."""
+    x, order = checked_signal(signal, graph.node_count), checked_order(order)
+    if (order + 1) * x.size > _MOST_ENTRIES:
+        raise InputError(
+            f"Keeping the terms up to order {order:,} would take {8e-9 * (order + 1) * x.size:,.1f} GB. "
+            "Lower the order, or use apply_filter, which keeps none."
+        )
+    largest = eigenvalue_ceiling(graph, kind) if largest is None else _checked_largest(largest)
+    terms = np.empty((order + 1, *x.shape))
+    for row, term in zip(terms, recurrence(laplacian(graph, kind), x, largest), strict=False):
+        row[...] = term
+    return ChebyshevTerms(frozen(terms), largest)
+
+
+def chebyshev_response(filter: Response, order: int, largest: float, jackson: bool = False) -> Filter:
+    """The polynomial that is really applied in a filter's place."""
+    c = coefficients(filter, order, largest, jackson)
+    return Filter(
+        f"Chebyshev, order {len(c) - 1}",
+        rf"g(\lambda) \approx \sum_{{k=0}}^{{{len(c) - 1}}} c_k\, T_k(2\lambda / {largest or 1:.4g} - 1)",
+        lambda lam: np.asarray(chebval(2 * lam / (largest or 1) - 1, c)),
+    )
+
+
+def coefficients(filter: Response, order: int, largest: float, jackson: bool = False) -> Floats:
+    """c_0 … c_order of the Chebyshev series of g on [0, largest]: the cosine series of g(λ(θ)).
+
+    >>> (coefficients(lambda lam: lam, 1, largest=2)).round(9).tolist()
+    [1.0, 1.0]
+    """
+    order = checked_order(order)
+    steps = 2048 * (1 + order // 256)
+    half = gains(
+        filter, _checked_largest(largest) * np.cos(np.linspace(0, np.pi / 2, 2 * steps + 1)[1::2]) ** 2
+    )
+    shift = np.exp(-0.5j * np.pi * np.arange(order + 1) / steps)  # the samples lie half a step off 0
+    c = (np.fft.rfft(np.concatenate([half, half[::-1]]))[: order + 1] * shift).real / steps
+    c[0] /= 2
+    return np.asarray(c * jackson_damping(order) if jackson else c)
+
+
+def jackson_damping(order: int) -> Floats:
+    """Factors that turn cutting the series short into a blur by a positive kernel, which cannot ring."""
+    k, angle = np.arange(order + 1), np.pi / (order + 2)
+    return np.asarray(((order + 2 - k) * np.cos(k * angle) + np.sin(k * angle) / np.tan(angle)) / (order + 2))
+
+
+def recurrence(laplacian: csr_array, signal: Floats, largest: float) -> Iterator[Floats]:
+    """T_0 x, T_1 x, … without end, by T_{k+1} = 2 L̃ T_k − T_{k−1}."""
+    yield signal
+    twice = laplacian * (4 / (largest or 1)) - 2 * eye_array(len(signal), format="csr")
+    before, now = signal, twice @ signal / 2
+    while True:
+        yield now
+        after = twice @ now
+        after -= before
+        before, now = now, after
+
+
+def checked_order(order: object) -> int:
+    return int(ORDER.checked(order))
+
+
+def _checked_largest(largest: object) -> float:
+    if not isinstance(largest, Real) or not 0 <= float(largest) < math.inf:
+        raise InputError(f"The largest eigenvalue must be a finite number from 0 up, not {largest!r}.")
+    return float(largest)

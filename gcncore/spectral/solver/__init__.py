@@ -1,0 +1,1 @@
+"""Eigenpairs of a Laplacian: each component alone, by whichever method suits it, and checked."""

@@ -1,0 +1,141 @@
+"""The lowest modes of one large component: choosing a method, running it, and checking it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
+
+from gcncore.arrays import Floats
+from gcncore.progress import Progress
+from gcncore.spectral.solver.problem import EQUAL, Modes, Problem
+from gcncore.spectral.solver.transforms import (
+    SHIFT,
+    Operator,
+    Spend,
+    Transform,
+    Unsolved,
+    factorized,
+    polynomial,
+    through_tree,
+)
+
+RESIDUAL = 1e-9
+"""Every mode has ‖Lu − λu‖ below this share of the bound on λmax."""
+
+_QUICK_CUT, _WIDEST_CUT = 2_000, 12_000
+"""Elimination fills in a dense block about as wide as the cut: under a second's work, and a gigabyte."""
+
+_PASSES_A_MODE = 10_000
+"""How often a method may multiply by L, for each mode, before it is given up."""
+
+
+def lowest_modes(problem: Problem, count: int, progress: Progress) -> Modes:
+    """The `count` lowest modes with λ > 0, from the first method that passes its checks, or `Unsolved`."""
+    wanted = max(count, 4)
+    for transform in methods_for(problem):
+        spend = _meter(problem, wanted, progress)
+        try:
+            values, vectors = _with_all_repeats(problem, transform(problem, wanted, spend), wanted)
+        except Unsolved:
+            continue
+        if transform is through_tree or values[-1] > 10 * SHIFT * problem.bound:  # else lost in round-off
+            return values[:count], vectors[:, :count]
+    raise Unsolved
+
+
+def methods_for(problem: Problem) -> tuple[Transform, ...]:
+    """The methods that fit in memory, the most promising first."""
+    A = problem.adjacency
+    cycles = A.nnz // 2 - problem.size + 1
+    if not cycles:
+        return through_tree, factorized
+    cut = min(cycles, _widest_level(A))
+    if cut <= max(_QUICK_CUT, 4 * problem.size**0.5):
+        return factorized, through_tree, polynomial
+    light, heavy = np.quantile(A.data, [0.1, 0.9])
+    matrix_free = (through_tree, polynomial) if heavy > 1e4 * light else (polynomial, through_tree)
+    return (*matrix_free, factorized) if cut <= _WIDEST_CUT else matrix_free
+
+
+def _widest_level(adjacency: csr_array) -> int:
+    """The size of a cut that parts the graph: its hubs, and the most other nodes equally far from a rim."""
+    ordinary = np.diff(adjacency.indptr) <= 10 * adjacency.shape[0] ** 0.5
+    if not ordinary.any():
+        return len(ordinary)
+    A = adjacency if ordinary.all() else adjacency[ordinary][:, ordinary]
+    start = np.bincount(piece := connected_components(A, directed=False)[1]).argmax() == piece
+    rim = np.nan_to_num(dijkstra(A, indices=start.argmax(), unweighted=True), posinf=-1).argmax()
+    hops = dijkstra(A, indices=rim, unweighted=True)[start]
+    return int(np.bincount(hops.astype(int)).max() + (~ordinary).sum())
+
+
+def _meter(problem: Problem, count: int, progress: Progress) -> Spend:
+    """Counts a method's work, to report on it and to end it. How much it will need is not known."""
+    passes, reported = 0.0, -np.inf
+
+    def spend(work: float) -> None:
+        nonlocal passes, reported
+        passes += work / problem.matrix.nnz
+        if passes > _PASSES_A_MODE * (count + 8):
+            raise Unsolved
+        if (passes - reported) * problem.matrix.nnz > 5e6:
+            progress(passes / (passes + 100 * count), "Finding the lowest modes")
+            reported = passes
+
+    spend(0)
+    return spend
+
+
+def _with_all_repeats(problem: Problem, operator: Operator, count: int) -> Modes:
+    """Lanczos sees one copy of a repeated eigenvalue, and the others only by luck. So search again from a
+    new start, at right angles to the modes in hand, until what turns up is no lower than they are."""
+    random = np.random.default_rng(0)
+    values, vectors = np.empty(0), np.empty((problem.size, 0))
+    wanted = count
+    for _ in range(2 * count + 10):
+        outside = _projection(np.vstack([problem.null, vectors.T]))
+        found, directions = _search(problem, operator, outside, wanted, random)
+        if len(values) == count and found[0] >= values[-1] * (1 - EQUAL):
+            return values, vectors
+        missed = len(values) == count
+        values, vectors = problem.sharpened(*problem.ritz(np.hstack([vectors, directions])))
+        values, vectors = values[:count], vectors[:, :count]
+        wanted = max(count - len(values), min(count, 8) if missed else 1)
+    raise Unsolved
+
+
+def _search(
+    problem: Problem, operator: Operator, outside: Operator, count: int, random: np.random.Generator
+) -> Modes:
+    """One run of Lanczos, and those of its modes that stand up to L itself."""
+    n = problem.size
+    deflated = LinearOperator((n, n), lambda x: outside(operator(outside(x))), dtype=float)
+    start, room = outside(random.standard_normal(n)), min(n - 1, max(2 * count + 1, count + 20))
+    try:
+        gains, basis = eigsh(deflated, count, which="LA", v0=start, ncv=room, tol=1e-11, maxiter=300)
+    except ArpackError as error:
+        gains, basis = getattr(error, "eigenvalues", np.empty(0)), getattr(error, "eigenvectors", None)
+    if len(gains):
+        trusted = basis[:, gains >= 1e-5 * gains.max()]  # the rest carry the round-off of the largest
+        values, vectors = problem.sharpened(*problem.ritz(_orthonormalized(outside(trusted))))
+        good = np.linalg.norm(problem.matrix @ vectors - vectors * values, axis=0) <= RESIDUAL * problem.bound
+        if good[0]:
+            return values[good], vectors[:, good]
+    if count == 1:
+        raise Unsolved
+    return _search(problem, operator, outside, 1, random)
+
+
+def _projection(rows: Floats) -> Callable[[Floats], Floats]:
+    """x ↦ the part of x at right angles to some orthonormal rows."""
+    return lambda x: x - rows.T @ (rows @ x)
+
+
+def _orthonormalized(basis: Floats) -> Floats:
+    """Nearly orthonormal columns, made exactly so."""
+    squares, directions = np.linalg.eigh(basis.T @ basis)
+    if squares[0] < 0.5:
+        raise Unsolved
+    return np.asarray(basis @ (directions / np.sqrt(squares)) @ directions.T)

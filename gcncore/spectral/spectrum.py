@@ -1,0 +1,141 @@
+"""A graph's Fourier modes, and the transform that they define."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gcncore.arrays import Floats, Integers, frozen
+from gcncore.errors import InputError
+from gcncore.graph import Graph
+from gcncore.progress import Progress, silent
+from gcncore.spectral.laplacians import eigenproblem, inner_product
+from gcncore.spectral.orientation import settled_signs, turned_towards
+from gcncore.spectral.signals import checked_signal
+from gcncore.spectral.solver.components import FULL_BASIS_LIMIT, nonzero_modes
+
+__all__ = ["FULL_BASIS_LIMIT", "Spectrum", "lowest_nonzero", "spectrum"]
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """The lowest k modes of a Laplacian, or all n. Get one from `spectrum`."""
+
+    kind: str
+    values: Floats
+    """Ascending. Null modes are exactly 0, and the copies of a repeated eigenvalue exactly equal."""
+    vectors: Floats
+    """U, n × k, with UᵀMU = I."""
+    components: Integers
+    """The component, as numbered by `Graph.components`, outside which each mode is zero."""
+    mass: Floats
+    """The diagonal of M: the degrees for `random-walk`, else ones."""
+    zero_count: int
+    """How often 0 occurs in the whole spectrum: once for each component."""
+    skipped: int = 0
+    """How many modes come before the first one here: `zero_count` from `lowest_nonzero`, else 0."""
+
+    def __post_init__(self) -> None:
+        for array in (self.values, self.vectors, self.components, self.mass):
+            frozen(array)
+
+    @property
+    def complete(self) -> bool:
+        return len(self.values) == len(self.vectors)
+
+    @cached_property
+    def eigenspaces(self) -> Integers:
+        """A number for each mode, from 0 up, shared by equal eigenvalues."""
+        return frozen(np.unique(self.values, return_inverse=True)[1])
+
+    @property
+    def first_interesting(self) -> int:
+        """The first mode with λ > 0 of the largest component, or 0 if there is none here."""
+        return int(np.argmax(np.append((self.values > 0) & (self.components == 0), False)))
+
+    def gft(self, signal: ArrayLike) -> Floats:
+        """The graph Fourier transform x̂ = UᵀMx, of a signal or of each column of an n × d array."""
+        x = checked_signal(signal, len(self.vectors))
+        return np.asarray(self.vectors.T @ (self.mass * x.T).T)
+
+    def igft(self, coefficients: ArrayLike) -> Floats:
+        """The inverse transform x = U x̂. With a partial basis, `igft(gft(x))` is a projection of x."""
+        return np.asarray(self.vectors @ checked_signal(coefficients, len(self.values), "mode"))
+
+    def left_out(self, signal: ArrayLike) -> float:
+        """The share of the energy xᵀMx that lies outside these modes; 0 for no signal."""
+        x = checked_signal(signal, len(self.vectors))
+        if self.complete or not x.any():
+            return 0.0
+        rest = x - self.igft(self.gft(x))
+        return min(1.0, float(np.sum(self.mass @ rest**2) / np.sum(self.mass @ x**2)))
+
+    def aligned_with(self, previous_vectors: ArrayLike) -> "Spectrum":
+        """The same spectrum, with each mode as near as it can be to the earlier mode of its number.
+
+        `previous_vectors` is n × k′, with zero rows for new nodes. Signs flip, and modes that share
+        an eigenvalue and a component rotate among themselves. Null modes stay positive.
+        """
+        n, k = self.vectors.shape
+        previous = checked_signal(previous_vectors, n).reshape(n, -1)[:, :k]
+        targets = np.zeros((n, k))
+        targets[:, : previous.shape[1]] = self.mass[:, None] * previous
+        targets[:, self.values == 0] = 0
+        groups = self.eigenspaces * self.zero_count + self.components
+        return replace(self, vectors=turned_towards(self.vectors, targets, groups))
+
+
+def spectrum(
+    graph: Graph, kind: str = "symmetric", k: int | None = None, *, progress: Progress = silent
+) -> Spectrum:
+    """The eigenpairs Lu = λu of a Laplacian: all of them, or the k lowest, repeats included.
+
+    >>> ring = Graph.from_scipy(np.roll(np.eye(4), 1, axis=0))
+    >>> spectrum(ring, "combinatorial").values.round(9).tolist()
+    [0.0, 2.0, 2.0, 4.0]
+    """
+    count = _checked_count(k, graph.node_count, graph.node_count)
+    zeros = min(count, graph.component_count)
+    return _solved(graph, kind, zeros, count - zeros, progress)
+
+
+def lowest_nonzero(
+    graph: Graph, kind: str = "symmetric", k: int | None = None, *, progress: Progress = silent
+) -> Spectrum:
+    """The k lowest modes with λ > 0. The null modes are counted in `zero_count`, and take no memory."""
+    count = _checked_count(k, graph.node_count - graph.component_count, graph.node_count)
+    return _solved(graph, kind, 0, count, progress)
+
+
+def _checked_count(k: object, available: int, n: int) -> int:
+    if k is not None and (isinstance(k, bool) or not isinstance(k, Integral) or int(k) < 1):
+        raise InputError(f"k must be a whole number from 1 up, or None for every mode, not {k!r}.")
+    count = available if k is None else min(int(k), available)
+    if n * count > FULL_BASIS_LIMIT**2:
+        raise InputError(
+            f"{count:,} modes of {n:,} nodes would take {8e-9 * n * count:,.1f} GB. Ask for the lowest k "
+            f"modes, with k up to {FULL_BASIS_LIMIT**2 // n:,}. Chebyshev filtering needs no modes at all."
+        )
+    return count
+
+
+def _solved(graph: Graph, kind: str, zeros: int, others: int, progress: Progress) -> Spectrum:
+    problem, home = eigenproblem(graph, kind), graph.components
+    mass = inner_product(graph, kind)
+    values, vectors, components = nonzero_modes(problem, home, others, progress)
+    vectors /= np.sqrt(mass)[:, None]
+    vectors *= settled_signs(graph, vectors)
+    null = np.sqrt(problem.mass / np.bincount(home, problem.mass)[home] / mass)
+    vectors = np.hstack([null[:, None] * (home[:, None] == np.arange(zeros)), vectors])
+    progress(1, "Found the modes")
+    return Spectrum(
+        kind,
+        np.concatenate([np.zeros(zeros), values]),
+        vectors,
+        np.concatenate([np.arange(zeros), components]),
+        mass,
+        zero_count=graph.component_count,
+        skipped=0 if zeros else graph.component_count,
+    )
