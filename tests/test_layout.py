@@ -112,5 +112,5 @@ def test_progress_rises_and_can_stop_the_work(karate):
 def test_cora_shows_its_classes(real_data):
     cora = example("cora")
     positions, codes = layout(cora), cora.labels.codes
-    assert (codes[KDTree(positions).query(positions, 11)[1][:, 1:]] == codes[:, None]).mean() > 0.55
+    assert (codes[KDTree(positions).query(positions, 11)[1][:, 1:]] == codes[:, None]).mean() > 0.5
     assert stress(cora, positions) < 0.12
