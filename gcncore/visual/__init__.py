@@ -1,0 +1,1 @@
+"""Layouts and scenes: what is drawn, and where."""
