@@ -1,8 +1,8 @@
-"""A sparse matrix for the left of `@`, with gradients for both sides.
+"""A sparse matrix for the left of `@`, with gradients for what is on the right.
 
 A row of a product is a weighted sum of rows, which is what `embedding_bag` computes. On the CPU that matches
 torch's sparse product on narrow matrices and beats it on wide ones, and it builds no sparse tensor when
-dropout or attention changes the values.
+dropout changes the values.
 """
 
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Pattern:
             dense.detach().contiguous(),
             self.columns,
             self.starts,
-            per_sample_weights=values.detach(),
+            per_sample_weights=values,
             include_last_offset=True,
         )[0]
 
@@ -72,12 +72,12 @@ class Sparse:
 
     @cached_property
     def transposed_values(self) -> Tensor:
-        return self.values.detach().index_select(0, self.transposed_order)
+        return self.values.index_select(0, self.transposed_order)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         if not torch.is_grad_enabled():
             return self.pattern.product(self.values, dense)
-        product: Tensor = _Product.apply(self, self.values, dense)  # type: ignore[no-untyped-call]
+        product: Tensor = _Product.apply(self, dense)  # type: ignore[no-untyped-call]
         return product
 
 
@@ -85,21 +85,14 @@ Matrix = Sparse | Tensor
 
 
 class _Product(torch.autograd.Function):
-    """Y = MH, so that ∂H = Mᵀ ∂Y and ∂M_ij = ∂Y_i · H_j."""
+    """Y = MH, so that ∂H = Mᵀ ∂Y."""
 
     @staticmethod
-    def forward(context: Any, M: Sparse, values: Tensor, H: Tensor) -> Tensor:
+    def forward(context: Any, M: Sparse, H: Tensor) -> Tensor:
         context.matrix = M
-        context.save_for_backward(H if values.requires_grad else None)
-        return M.pattern.product(values, H)
+        return M.pattern.product(M.values, H)
 
     @staticmethod
-    def backward(context: Any, G: Tensor) -> tuple[None, Tensor | None, Tensor | None]:
-        M, (H,) = context.matrix, context.saved_tensors
-        of_values = of_dense = None
-        if context.needs_input_grad[1]:
-            products = G.index_select(0, M.pattern.rows).mul_(H.index_select(0, M.pattern.columns))
-            of_values = products.sum(dim=1)
-        if context.needs_input_grad[2]:
-            of_dense = M.transposed_pattern.product(M.transposed_values, G)
-        return None, of_values, of_dense
+    def backward(context: Any, G: Tensor) -> tuple[None, Tensor]:
+        M = context.matrix
+        return None, M.transposed_pattern.product(M.transposed_values, G)

@@ -55,5 +55,5 @@ def _size(graph: Graph, task: Task, config: TrainConfig) -> int:
     n, depth, heads = graph.node_count, config.depth or 1, config.heads or 0
     width = max((config.hidden or 0) * max(heads, 1), len(task.classes.names))
     weights = (task.features.shape[1] + depth * width) * width * ((config.order or 0) + 1)
-    scores = n * n if config.model == "attention" else 2 * graph.edge_count * heads
+    scores = n * n if config.model == "attention" else 2 * graph.edge_count * width * bool(heads)
     return int(weights + depth * (n * width + scores))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from scipy.sparse import block_diag, csr_array, eye_array
+from scipy.sparse import csr_array, eye_array
 from torch import Tensor
 from torch.nn import functional
 
@@ -16,7 +16,7 @@ from gcncore.nn.sparse import Matrix, Sparse
 class Neighbourhoods:
     """The pairs (i, j) of A + I, whose weights are ignored, and a softmax over each node's pairs."""
 
-    def __init__(self, graph: Graph, heads: int, device: torch.device) -> None:
+    def __init__(self, graph: Graph, device: torch.device) -> None:
         looped = graph.adjacency + eye_array(graph.node_count, format="csr")
         pairs = np.arange(looped.nnz)
         receivers, senders = (
@@ -25,21 +25,20 @@ class Neighbourhoods:
         )
         self.of_receiver, self.of_sender = Sparse.of(receivers, device), Sparse.of(senders, device)
         self.sum_by_receiver = Sparse.of(receivers.T, device)
-        self.receivers = self.of_receiver.pattern.columns.long().unsqueeze(1).expand(-1, heads)
-        self.by_head = Sparse.of(block_diag([looped] * heads, format="csr"), device)
+        self.receivers = self.of_receiver.pattern.columns.long().unsqueeze(1)
 
     def attention(self, receiving: Tensor, sending: Tensor) -> Tensor:
         """Pair × head: softmaxⱼ LeakyReLU(receivingᵢ + sendingⱼ), from two node × head scores."""
         E = functional.leaky_relu(self.of_receiver @ receiving + self.of_sender @ sending, 0.2)
-        largest = torch.full_like(receiving, -torch.inf).scatter_reduce(0, self.receivers, E.detach(), "amax")
+        rows = self.receivers.expand_as(E)
+        largest = torch.full_like(receiving, -torch.inf).scatter_reduce(0, rows, E.detach(), "amax")
         E = (E - self.of_receiver @ largest).exp()
         return E / (self.of_receiver @ (self.sum_by_receiver @ E))
 
     def gather(self, attention: Tensor, Z: Tensor) -> Tensor:
         """Σⱼ αᵢⱼ Zⱼ for Z of node × head × width, with the heads side by side."""
-        n, heads, width = Z.shape
-        gathered = self.by_head.with_values(attention.T.flatten()) @ Z.transpose(0, 1).reshape(-1, width)
-        return gathered.view(heads, n, width).transpose(0, 1).reshape(n, -1)
+        sent = (self.of_sender @ Z.flatten(1)).view(-1, *Z.shape[1:])
+        return self.sum_by_receiver @ (attention.unsqueeze(2) * sent).flatten(1)
 
 
 class GAT(Network):
@@ -49,9 +48,7 @@ class GAT(Network):
 
     def build(self, graph: Graph) -> None:
         config, rows = self.config, self.feature_count
-        self.neighbourhoods = {
-            heads: Neighbourhoods(graph, heads, self.device) for heads in {config.heads, 1}
-        }
+        self.neighbourhoods = Neighbourhoods(graph, self.device)
         self.weights = []
         widths = [(config.heads, config.hidden)] * (config.depth - 1) + [(1, self.class_count)]
         for l, (heads, width) in enumerate(widths, start=1):
@@ -63,9 +60,8 @@ class GAT(Network):
     def layers(self) -> Iterator[Tensor]:
         H: Matrix = self.features
         for l, (W, a, c, b) in enumerate(self.weights, start=1):
-            neighbourhoods = self.neighbourhoods[len(a)]
-            Z = (self.dropout(H) @ W).unflatten(1, a.shape)  # type: ignore[no-untyped-call]
-            attention = neighbourhoods.attention((Z * a).sum(dim=2), (Z * c).sum(dim=2))
-            Y = neighbourhoods.gather(self.dropout(attention), Z) + b
+            Z = (self.dropout(H) @ W).view(-1, *a.shape)
+            attention = self.neighbourhoods.attention((Z * a).sum(dim=2), (Z * c).sum(dim=2))
+            Y = self.neighbourhoods.gather(self.dropout(attention), Z) + b
             H = self.activation(Y) if l < self.config.depth else Y
             yield H

@@ -22,7 +22,8 @@ class GCNII(Network):
     def build(self, graph: Graph) -> None:
         d, h, c = self.feature_count, self.config.hidden, self.class_count
         decay = self.config.weight_decay
-        self.A = Sparse.of(renormalized(graph), self.device)
+        self.damped = Sparse.of((1 - self.config.teleport) * renormalized(graph), self.device)
+        self.I = torch.eye(h, dtype=torch.float32, device=self.device)
         self.W_in = self.uniform("W_in", (d, h), d**-0.5, decay)
         self.b_in = self.uniform("b_in", (h,), d**-0.5, decay)
         self.W = [
@@ -33,12 +34,12 @@ class GCNII(Network):
         self.b_out = self.uniform("b_out", (c,), h**-0.5, decay)
 
     def layers(self) -> Iterator[Tensor]:
-        H = H0 = self.activation(self.dropout(self.features) @ self.W_in + self.b_in)
+        H = self.activation(self.dropout(self.features) @ self.W_in + self.b_in)
         yield H
+        initial = self.config.teleport * H
         for l, W in enumerate(self.W, start=1):
             beta = math.log(_LAMBDA / l + 1)
-            S = (self.A @ self.dropout(H)).lerp(H0, self.config.teleport)
-            H = self.activation(torch.addmm(S, S, W, beta=1 - beta, alpha=beta))
+            H = self.activation((self.damped @ self.dropout(H) + initial) @ self.I.lerp(W, beta))
             yield H
         yield self.dropout(H) @ self.W_out + self.b_out
 

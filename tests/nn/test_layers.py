@@ -1,0 +1,246 @@
+"""Every model against its dense formula and against PyTorch Geometric: logits and gradients."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from scipy.sparse import csr_array, random_array
+from torch.nn import functional
+
+from gcncore import Graph
+from gcncore.learning.config import ACTIVATIONS, MODELS, REMEDIES, TrainConfig
+from gcncore.learning.task import make_task
+from gcncore.nn.adam import Adam
+from gcncore.nn.models import NETWORKS, make_network
+from gcncore.nn.network import ACTIVATION_FUNCTIONS
+from gcncore.nn.remedies import EdgeDropper
+from gcncore.nn.sparse import Sparse
+from gcncore.spectral.propagation import PROPAGATIONS
+
+CPU = torch.device("cpu")
+CASES = {
+    **{name: TrainConfig(model=name) for name in MODELS},
+    **{name: TrainConfig(propagation=name) for name in PROPAGATIONS},
+    **{name: TrainConfig(remedies=[name]) for name in REMEDIES},
+    "every-remedy": TrainConfig(remedies=REMEDIES, propagation="first-order"),
+    **{f"chebnet-{order}": TrainConfig(model="chebnet", order=order) for order in (1, 4)},
+}
+
+
+def sample(weighted=True, isolated=True, sparse_features=True):
+    random = np.random.default_rng(3)
+    A = np.triu(random.random((14, 14)) < 0.25, 1) | np.eye(14, k=1, dtype=bool)
+    A[:, -1] &= not isolated
+    X = (random.random((14, 9)) < 0.3) * 1.0 if sparse_features else random.normal(size=(14, 9))
+    return Graph.from_scipy(
+        A * (random.uniform(0.3, 1.5, A.shape) if weighted else 1.0), X, np.arange(14) % 3
+    )
+
+
+def build(graph, config):
+    """A network whose weights are all random (biases and gains too), and its input in float64."""
+    config = replace(config, depth=4, hidden=5, heads=2)
+    task = make_task(graph, config)
+    network = make_network(graph, task, config, CPU).eval()
+    generator = torch.Generator().manual_seed(0)
+    for weight in network.parameters():
+        weight.data += 0.3 * torch.randn(weight.shape, generator=generator)
+    return network, torch.tensor(task.features.toarray())
+
+
+def assert_agrees(network, reference):
+    """`reference` computes the logits from {name: a float64 copy of the weight}."""
+    copies = {name: weight.detach().double().requires_grad_() for name, weight in network.named_parameters()}
+    ours, theirs = network(), reference(copies)
+    direction = torch.randn(ours.shape, generator=torch.Generator().manual_seed(1))
+    our_gradients = torch.autograd.grad((ours * direction).sum(), list(network.parameters()))
+    their_gradients = torch.autograd.grad((theirs * direction).sum(), list(copies.values()))
+    for mine, other in zip([ours, *our_gradients], [theirs, *their_gradients], strict=True):
+        torch.testing.assert_close(
+            mine.double(), other, rtol=1e-3, atol=1e-4 * other.abs().max().item() + 1e-6
+        )
+    assert theirs.std() > 1e-3
+
+
+def dense(config, A, X, w):
+    """The papers' equations on dense matrices."""
+    A_hat = (A + torch.eye(len(A))) / (A.sum(1) + 1).outer(A.sum(1) + 1).sqrt()
+    if config.model == "sgc":
+        return A_hat.matrix_power(4) @ X @ w["W"] + w["b"]
+    if config.model == "appnp":
+        pagerank = (0.9 * A_hat).matrix_power(4) + sum(0.1 * (0.9 * A_hat).matrix_power(k) for k in range(4))
+        return pagerank @ ((X @ w["W1"] + w["b1"]).relu() @ w["W2"] + w["b2"])
+    if config.model == "gcnii":
+        H = H0 = (X @ w["W_in"] + w["b_in"]).relu()
+        for l in range(1, 5):
+            beta = math.log(0.5 / l + 1)
+            H = ((0.9 * A_hat @ H + 0.1 * H0) @ ((1 - beta) * torch.eye(5) + beta * w[f"W{l}"])).relu()
+        return H @ w["W_out"] + w["b_out"]
+    return dense_stack(config, A, A_hat, X, w)
+
+
+def dense_stack(config, A, A_hat, X, w):
+    I, d = torch.eye(len(A), dtype=A.dtype), A.sum(1)
+    root = torch.where(d > 0, d, 1).sqrt()
+    S = A / root.outer(root)
+    L = torch.diag(d > 0).double() - S
+    values, U = torch.linalg.eigh(L)
+    angles, terms = (2 * values / values[-1] - 1).clamp(-1, 1).acos(), range((config.order or 0) + 1)
+    operators = {
+        "renormalized": [A_hat],
+        "single-parameter": [I + S],
+        "first-order": [I, S],
+        "symmetric": [S],
+        "random-walk": [A / root[:, None] ** 2],
+        "adjacency": [A],
+        "self-loops": [A + I],
+        "mlp": [I],
+        "polynomial": [L.matrix_power(k) for k in terms],
+        "chebnet": [U @ torch.diag((k * angles).cos()) @ U.T for k in terms],
+    }
+
+    def convolve(l, H):
+        if config.model == "gat":
+            heads = []
+            for Z, a, c in zip(
+                (H @ w[f"W{l}"]).chunk(len(w[f"a{l}"]), 1), w[f"a{l}"], w[f"c{l}"], strict=True
+            ):
+                scores = functional.leaky_relu((Z @ a)[:, None] + (Z @ c)[None], 0.2)
+                heads.append(scores.masked_fill(A + I == 0, -math.inf).softmax(1) @ Z)
+            return torch.cat(heads, 1) + w[f"b{l}"]
+        if config.model == "attention":
+            return functional.scaled_dot_product_attention(*(H @ w[f"{letter}{l}"] for letter in "QKW"))
+        if config.model == "spectral":
+            frequency = values.round(decimals=6).unique(return_inverse=True)[1]
+            return U @ torch.diag(w[f"theta{l}"][frequency, 0]) @ U.T @ H @ w[f"W{l}"]
+        Ps = operators[config.propagation or config.model]
+        return sum(P @ H @ w[f"W{l}_{k}" if Ps[1:] else f"W{l}"] for k, P in enumerate(Ps))
+
+    layers = [X]
+    for l in (1, 2, 3):
+        Z = convolve(l, layers[-1])
+        if "pairnorm" in config.remedies:
+            Z = (Z - Z.mean(0)) / (Z - Z.mean(0)).norm() * len(Z) ** 0.5
+        H = functional.elu(Z) if config.model == "gat" else Z.relu()
+        layers.append(H + layers[-1] if l > 1 and "residual" in config.remedies else H)
+    return convolve(4, torch.cat(layers[1:], 1) if "jumping-knowledge" in config.remedies else layers[-1])
+
+
+@pytest.mark.parametrize("sparse_features", [True, False])
+@pytest.mark.parametrize("case", CASES)
+def test_a_model_is_its_dense_formula(case, sparse_features):
+    graph = sample(sparse_features=sparse_features)
+    network, X = build(graph, CASES[case])
+    assert isinstance(network.features, Sparse) == sparse_features
+    assert len(list(network.layers())) == len(network.layer_names())
+    assert_agrees(network, lambda w: dense(network.config, torch.tensor(graph.adjacency.toarray()), X, w))
+
+
+def call(layer, parameters, *inputs, **keywords):
+    return torch.func.functional_call(layer, parameters, inputs, keywords, strict=True)
+
+
+def geometric(case, graph, X, w):
+    """The same networks from PyTorch Geometric's layers, which keep their weights transposed."""
+    peer = pytest.importorskip("torch_geometric.nn")
+    edges, weights = torch.tensor(np.array(graph.adjacency.tocoo().coords)).long(), graph.adjacency.data
+    both = edges, torch.tensor(weights)
+
+    def convolve(l, H):
+        if case == "gat":
+            (heads, width), a, c = w[f"a{l}"].shape, w[f"a{l}"][None], w[f"c{l}"][None]
+            parameters = {"lin.weight": w[f"W{l}"].T, "att_dst": a, "att_src": c, "bias": w[f"b{l}"]}
+            return call(peer.GATConv(H.shape[1], width, heads), parameters, H, edges)
+        if case == "chebnet":
+            parameters = {f"lins.{k}.weight": w[f"W{l}_{k}"].T for k in range(3)}
+            S = graph.adjacency.toarray() / np.sqrt(np.outer(graph.degrees, graph.degrees))
+            largest = 1 - np.linalg.eigvalsh(S)[0]
+            return call(peer.ChebConv(1, 1, K=3, bias=False), parameters, H, *both, lambda_max=largest)
+        if case == "random-walk":
+            layer = peer.SAGEConv(1, 1, root_weight=False, bias=False)
+            return call(layer, {"lin_l.weight": w[f"W{l}"].T}, H, edges)
+        options = {"symmetric": {"add_self_loops": False}, "adjacency": {"normalize": False}}.get(case, {})
+        return call(peer.GCNConv(1, 1, bias=False, **options), {"lin.weight": w[f"W{l}"].T}, H, *both)
+
+    if case == "sgc":
+        return call(peer.SGConv(1, 1, K=4), {"lin.weight": w["W"].T, "lin.bias": w["b"]}, X, *both)
+    if case == "appnp":
+        return peer.APPNP(4, 0.1)((X @ w["W1"] + w["b1"]).relu() @ w["W2"] + w["b2"], *both)
+    if case == "gcnii":
+        H = H0 = (X @ w["W_in"] + w["b_in"]).relu()
+        for l in range(1, 5):
+            H = call(peer.GCN2Conv(5, 0.1, 0.5, l), {"weight1": w[f"W{l}"]}, H, H0, *both).relu()
+        return H @ w["W_out"] + w["b_out"]
+    layers = [X]
+    for l in (1, 2, 3):
+        Z = convolve(l, layers[-1])
+        Z = peer.PairNorm(eps=0)(Z) if case == "pairnorm" else Z
+        layers.append(functional.elu(Z) if case == "gat" else Z.relu())
+    return convolve(
+        4, peer.JumpingKnowledge("cat")(layers[1:]) if case == "jumping-knowledge" else layers[-1]
+    )
+
+
+@pytest.mark.parametrize(
+    "case",
+    "gcn symmetric adjacency random-walk chebnet sgc gat appnp gcnii pairnorm jumping-knowledge".split(),  # noqa: SIM905
+)
+def test_a_model_agrees_with_pytorch_geometric(case):
+    graph = sample(weighted=case != "random-walk", isolated=case != "chebnet")
+    network, X = build(graph, CASES[case])
+    assert_agrees(network, lambda w: geometric(case, graph, X, w))
+
+
+def test_the_tables_of_words_and_of_layers_match():
+    assert list(NETWORKS) == list(MODELS)
+    assert list(ACTIVATION_FUNCTIONS) == list(ACTIVATIONS)
+
+
+@pytest.mark.parametrize("propagation", PROPAGATIONS)
+def test_dropping_edges_gives_the_operators_of_the_thinner_graph(propagation, awkward_graph):
+    graph = awkward_graph
+    kept = np.random.default_rng(0).random(graph.edge_count) < 0.6
+    upper = csr_array((graph.weights * kept, graph.edges.T), shape=graph.adjacency.shape)
+    expected = PROPAGATIONS[propagation].operators(Graph(upper + upper.T))
+    found = EdgeDropper(graph, propagation, CPU).operators(torch.tensor(kept).float())
+    for ours, theirs in zip(found, expected, strict=True):
+        np.testing.assert_allclose(ours @ torch.eye(graph.node_count), theirs.toarray(), rtol=1e-5)
+
+
+def test_a_sparse_product_has_the_right_gradient_after_its_values_change():
+    M = random_array((7, 5), density=0.3, format="csr", rng=0)
+    values = np.arange(M.nnz, dtype=np.float32)
+    H, G = torch.ones((5, 3), requires_grad=True), torch.arange(21.0).view(7, 3)
+    (Sparse.of(M, CPU).with_values(torch.tensor(values)) @ H).backward(G)
+    np.testing.assert_allclose(H.grad, csr_array((values, M.indices, M.indptr), shape=M.shape).T @ G.numpy())
+
+
+@pytest.mark.parametrize("rate", [0.05, 0.5, 0.6, 0.95])
+def test_dropout_keeps_the_mean_and_drops_its_share(rate):
+    network, _ = build(sample(), TrainConfig(dropout=rate))
+    ones = torch.ones(400_001)
+    dropped = network.train().dropout(ones)
+    assert dropped.unique().tolist() == pytest.approx([0, 1 / (1 - rate)])
+    for lane in range(4):
+        assert (dropped[lane::4] == 0).float().mean().item() == pytest.approx(rate, abs=0.006)
+    assert network.eval().dropout(ones) is ones
+
+
+def test_adam_takes_torchs_steps():
+    def start():
+        return [torch.linspace(-1, 1, 6).view(2, 3).requires_grad_(), torch.ones(3, requires_grad=True)]
+
+    def loss(W, b):
+        return ((W + b).sin() ** 2).sum() * 1e-6
+
+    ours, theirs = start(), start()
+    adam = Adam(ours, [1e-6, 0], 0.05)
+    peer = torch.optim.Adam([{"params": theirs[:1], "weight_decay": 1e-6}, {"params": theirs[1:]}], 0.05)
+    for _ in range(30):
+        adam.step(loss(*ours))
+        peer.zero_grad()
+        loss(*theirs).backward()
+        peer.step()
+    torch.testing.assert_close(ours, theirs, rtol=1e-4, atol=1e-5)
