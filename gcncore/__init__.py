@@ -3,7 +3,42 @@
 The names below, and `gcncore.nn`, are the public interface. Importing this package loads no torch.
 """
 
+from importlib import import_module
+from types import ModuleType
+
+from gcncore import filters
+from gcncore.datasets.catalog import example
 from gcncore.errors import InputError
 from gcncore.graph import Graph
+from gcncore.io.reading import read_graph
+from gcncore.io.writing import write_graph
+from gcncore.learning.config import TrainConfig
+from gcncore.spectral.filtering import apply_filter
+from gcncore.spectral.laplacians import laplacian
+from gcncore.spectral.spectrum import spectrum
+from gcncore.visual.layout import layout
+from gcncore.workspace import Workspace, load_workspace, save_workspace
 
-__all__ = ["Graph", "InputError"]
+__all__ = [
+    "Graph",
+    "InputError",
+    "TrainConfig",
+    "Workspace",
+    "apply_filter",
+    "example",
+    "filters",
+    "laplacian",
+    "layout",
+    "load_workspace",
+    "read_graph",
+    "save_workspace",
+    "spectrum",
+    "write_graph",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`gcncore.nn`, and with it torch, is loaded on first use."""
+    if name == "nn":
+        return import_module("gcncore.nn")
+    raise AttributeError(f"module 'gcncore' has no attribute {name!r}")

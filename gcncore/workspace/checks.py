@@ -1,0 +1,88 @@
+"""Whether the parts of a workspace fit each other, so that whatever opens can also be drawn."""
+
+from collections.abc import Iterator
+from math import isfinite
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcncore.graph import Graph
+from gcncore.learning.config import PARAMETERS
+from gcncore.learning.run import Run
+from gcncore.learning.splits import PARTS
+from gcncore.learning.sweep import Sweep
+from gcncore.workspace.value import Workspace
+
+Checks = Iterator[tuple[str, object]]
+"""What was checked, and whether it passed. A check may count on those before it."""
+
+
+def check(workspace: Workspace) -> None:
+    every = {"the graph": _graph(workspace.graph)}
+    every |= {f"run {number}": _run(run, workspace.graph) for number, run in enumerate(workspace.runs, 1)}
+    every |= {f"sweep {number}": _sweep(sweep) for number, sweep in enumerate(workspace.sweeps, 1)}
+    for part, checks in every.items():
+        for what, passed in checks:
+            if not passed:
+                raise ValueError(f"the {what} of {part} do not fit")
+
+
+def _graph(graph: Graph) -> Checks:
+    yield "positions", graph.positions is None or graph.positions.shape[1:] in ((2,), (3,))
+    width = 0 if graph.features is None else graph.features.shape[1]
+    yield "feature names", len(graph.feature_names) in (0, width)
+    yield "self-loops", 0 <= graph.self_loops < 2**63
+
+
+def _run(run: Run, graph: Graph) -> Checks:
+    """A stale run was trained on another graph, and may have another number of nodes."""
+    codes, c = run.classes.codes, len(run.classes.names)
+    n = codes.size
+    yield "nodes", n == graph.node_count or run.graph_digest != graph.content_digest
+    yield "classes", n and codes.shape == (n,) and _within(codes, -1, c)
+    for part in PARTS:
+        nodes = getattr(run, part)
+        yield f"{part} nodes", nodes.ndim == 1 and _within(nodes, 0, n) and _within(codes[nodes], 0, c)
+    yield "train nodes", len(run.train)
+    for curves in (run.loss, run.accuracy):
+        yield "curves", set(PARTS) <= set(curves) and curves["train"].ndim == 1
+        yield "curves", all(curve.shape == (run.epochs + 1,) for curve in curves.values())
+    for part in (part for part in PARTS if len(getattr(run, part))):
+        yield "curves", np.isfinite(run.loss[part]).all() and _shares(run.accuracy[part])
+    yield "epochs", 0 <= run.best_epoch <= run.epochs
+    yield "seconds", isfinite(run.seconds) and run.seconds >= 0
+    yield "probabilities", run.probabilities.shape == (n, c) and _shares(run.probabilities)
+    yield "embeddings", run.embedding.ndim == 2 and len(run.embedding) == n and _drawable(run.embedding)
+    yield from _frames(run, n, c)
+
+
+def _frames(run: Run, n: int, c: int) -> Checks:
+    epochs, frames, predictions = run.frame_epochs, run.frames, run.frame_predictions
+    if epochs is None or frames is None or predictions is None:
+        yield "frames", epochs is frames is predictions and not run.layer_names
+        return
+    yield "frames' epochs", epochs.ndim == 1 and _within(epochs, 0, run.epochs + 1)
+    yield "frames' epochs", (epochs[:-1] < epochs[1:]).all()
+    yield "frames", frames.shape == (len(epochs), len(run.layer_names), n, 2) and _drawable(frames)
+    yield "frames' predictions", predictions.shape == (len(epochs), n) and _within(predictions, 0, c)
+
+
+def _sweep(sweep: Sweep) -> Checks:
+    for point in sweep.points:
+        yield "depths", 1 <= point.depth <= PARAMETERS["depth"].high
+        yield "seeds", 0 <= point.seed <= PARAMETERS["seed"].high
+        accuracies = (getattr(point, f"{part}_accuracy") for part in PARTS)
+        yield "accuracies", all(each is None or 0 <= each <= 1 for each in accuracies)
+
+
+def _within(numbers: NDArray[Any], low: int, end: int) -> bool:
+    return not numbers.size or bool(low <= numbers.min() and numbers.max() < end)
+
+
+def _shares(numbers: NDArray[Any]) -> bool:
+    return bool(((numbers >= 0) & (numbers <= 1)).all())
+
+
+def _drawable(numbers: NDArray[Any]) -> bool:
+    return bool(numbers.size and np.isfinite(numbers).all())

@@ -1,0 +1,91 @@
+"""Saving and opening workspaces. docs/workspaces.md describes the format."""
+
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+from numpy.typing import NDArray
+
+from gcncore import limits
+from gcncore.errors import InputError
+from gcncore.io.atomic import write_atomically
+from gcncore.io.reading import load
+from gcncore.words import some
+from gcncore.workspace.archive import MANIFEST, Archive, pack
+from gcncore.workspace.checks import check
+from gcncore.workspace.codec import Decoder, encode
+from gcncore.workspace.value import Workspace
+
+FORMAT, VERSION = "gcncore-workspace", 1
+SUFFIX = ".gcn"
+
+
+def save_workspace(workspace: Workspace, path: str | PathLike[str]) -> None:
+    """Write a `.gcn` file. If that fails, a file that was already there is left as it was."""
+    write_atomically(path, workspace_bytes(workspace))
+
+
+def load_workspace(path: str | PathLike[str]) -> Workspace:
+    """Open a `.gcn` file. This needs no torch, and runs nothing that is in the file."""
+    file = load(path)
+    return read_workspace(file.name, file.data)
+
+
+def workspace_bytes(workspace: Workspace) -> bytes:
+    """The contents of a `.gcn` file, the same for the same value. They are read back to prove them."""
+    if not isinstance(workspace, Workspace):
+        raise InputError(f"Only a Workspace can be saved, not {workspace!r:.60}. Use Workspace(graph).")
+    arrays: dict[str, NDArray[Any]] = {}
+    data = pack({"format": FORMAT, "version": VERSION, **encode(workspace, arrays)}, arrays)
+    try:
+        _read("The workspace", data)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"The workspace cannot be saved: {error}. Leave that part out.") from error
+    return data
+
+
+def read_workspace(name: str, data: bytes) -> Workspace:
+    """The workspace in the bytes of a file called `name`. Every failure is an InputError."""
+    if not data.startswith(b"PK"):
+        raise _foreign(name)
+    try:
+        return _read(name, data)
+    except Exception as error:  # zipfile, zlib, json and NumPy each have errors of their own
+        if isinstance(error, InputError) and str(error).startswith(name):
+            raise
+        cause = str(error).rstrip(".")[:300] or type(error).__name__
+        other = (
+            "upgrade gcncore if a newer one saved it" if isinstance(error, InputError) else "save it again"
+        )
+        raise InputError(f"{name} is damaged ({cause}). Use another copy, or {other}.") from error
+
+
+def _read(name: str, data: bytes) -> Workspace:
+    archive = Archive(name, data)
+    manifest = archive.manifest() if MANIFEST in archive.members else None
+    if not isinstance(manifest, dict) or manifest.pop("format", None) != FORMAT:
+        raise _foreign(name)
+    version = manifest.pop("version", None)
+    if type(version) is not int or version < 1:
+        raise ValueError("it has no format version")
+    if version > VERSION:
+        raise InputError(
+            f"{name} was saved by a newer gcncore, in format version {version}; this one reads up to "
+            f"version {VERSION}. Upgrade gcncore to open it."
+        )
+    decoder = Decoder(archive)
+    workspace: Workspace = decoder.decode(Workspace, manifest, "")
+    limits.EDGES.check(workspace.graph.edge_count, name)
+    check(workspace)
+    if not decoder.unknown:
+        return workspace
+    note = (
+        f"Left out {some(dict.fromkeys(decoder.unknown))}, which a newer gcncore saved. Upgrade to keep it."
+    )
+    return replace(workspace, graph=replace(workspace.graph, notes=(*workspace.graph.notes, note)))
+
+
+def _foreign(name: str) -> InputError:
+    return InputError(f"{name} is not a gcncore workspace. Choose a {SUFFIX} file that gcncore saved.")
