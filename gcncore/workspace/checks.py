@@ -60,7 +60,7 @@ def _run(run: Run, graph: Graph) -> Checks:
 def _frames(run: Run, n: int, c: int) -> Checks:
     epochs, frames, predictions = run.frame_epochs, run.frames, run.frame_predictions
     if epochs is None or frames is None or predictions is None:
-        yield "frames", epochs is frames is predictions and not run.layer_names
+        yield "frames", all(each is None for each in (epochs, frames, predictions)) and not run.layer_names
         return
     yield "frames' epochs", epochs.ndim == 1 and _within(epochs, 0, run.epochs + 1)
     yield "frames' epochs", (epochs[:-1] < epochs[1:]).all()

@@ -32,7 +32,12 @@ class Workspace:
     def __post_init__(self) -> None:
         object.__setattr__(self, "runs", tuple(self.runs))
         object.__setattr__(self, "sweeps", tuple(self.sweeps))
-        parts = {Graph: [self.graph], Mapping: [self.settings], Run: self.runs, Sweep: self.sweeps}
+        parts: dict[type, Any] = {
+            Graph: [self.graph],
+            Mapping: [self.settings],
+            Run: self.runs,
+            Sweep: self.sweeps,
+        }
         for kind, values in parts.items():
             for value in values:
                 if not isinstance(value, kind):

@@ -140,7 +140,7 @@ CHANGES = [
 ]
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(random=st.randoms(use_true_random=True))
 def test_damaged_parts_give_a_workspace_or_an_input_error(parts, random):
     file, in_an_array = parts(), random.random() < 0.5

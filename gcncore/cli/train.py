@@ -1,0 +1,79 @@
+"""`gcncore train GRAPH`."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from typing import Any
+
+from gcncore.cli.arguments import add_graph_arguments, input_files, open_workspace
+from gcncore.cli.outputs import check_output
+from gcncore.cli.terminal import add_json_argument, aligned, percent, report, showing_progress, tell
+from gcncore.cli.training import add_training_arguments, device_facts, naming_label_flags, training_config
+from gcncore.graph import Graph
+from gcncore.learning.config import MODELS, TrainConfig
+from gcncore.learning.run import Run
+from gcncore.learning.splits import PARTS
+from gcncore.learning.sweep import Sweep, SweepPoint
+from gcncore.learning.task import Task, make_task
+from gcncore.words import counted
+from gcncore.workspace import save_workspace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_training_arguments(parser, seeds=1)
+    add_graph_arguments(parser)
+    parser.add_argument(
+        "-o", "--output", metavar="OUT.gcn", help="save the graph and the runs as a workspace"
+    )
+    add_json_argument(parser)
+
+
+def run(arguments: Namespace) -> None:
+    config, saving = training_config(arguments).resolved(), arguments.output is not None
+    if saving:
+        check_output(arguments.output, ["gcn"], input_files(arguments))
+    workspace = open_workspace(arguments)
+    with naming_label_flags():
+        task = make_task(workspace.graph, config)
+    device = device_facts(arguments.device)
+    points, details, kept = [], [], []
+    for trained in _runs(workspace.graph, task, config, arguments):
+        accuracies = trained.train_accuracy, trained.validation_accuracy, trained.test_accuracy
+        points.append(point := SweepPoint(config.depth or 0, trained.config.seed, *accuracies))
+        details.append(
+            asdict(point) | {key: getattr(trained, key) for key in ("epochs", "best_epoch", "seconds")}
+        )
+        kept += [trained] if saving else []
+    (means,) = Sweep(tuple(points)).rows
+    result = asdict(means) | device | {"majority_accuracy": task.majority_accuracy, "runs": details}
+    if saving:
+        save_workspace(replace(workspace, runs=(*workspace.runs, *kept)), arguments.output)
+        tell(f"Wrote {arguments.output}")
+    report(arguments, result | {"config": asdict(config), "notes": task.notes}, _lines(result, config, task))
+
+
+def _runs(graph: Graph, task: Task, config: TrainConfig, arguments: Namespace) -> Iterator[Run]:
+    """A run for each seed. Frames are large, so only the first has them, and only if it will be saved."""
+    from gcncore.nn.training import Training
+
+    with showing_progress() as progress:
+        for done in range(arguments.seeds):
+            seed, record = config.seed + done, not done and arguments.output is not None
+            training = Training(graph, replace(config, seed=seed), arguments.device, record, task)
+            for epoch in training:
+                progress(
+                    (done + epoch / training.most_epochs) / arguments.seeds, f"Seed {seed}, epoch {epoch}"
+                )
+            yield training.run()
+
+
+def _lines(result: dict[str, Any], config: TrainConfig, task: Task) -> Iterator[str]:
+    title, seeds = MODELS[config.model].title, result["seeds"]
+    yield f"{title} of depth {config.depth} on {result['device_name']}, {counted(seeds, 'seed')}."
+    yield from (*task.notes, "")
+    spreads = {part: result[f"{part}_spread"] if seeds > 1 else None for part in PARTS}
+    rows = [
+        (f"{part.capitalize()} accuracy", percent(result[f"{part}_accuracy"], spreads[part]))
+        for part in PARTS
+    ]
+    yield from aligned([*rows, ("Always the commonest class", percent(task.majority_accuracy))])

@@ -1,0 +1,85 @@
+"""The options that the commands which train have in common, made from the tables of `TrainConfig`."""
+
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+
+from gcncore.cli.corrections import choice, listed
+from gcncore.cli.terminal import tell
+from gcncore.errors import InputError
+from gcncore.learning.config import (
+    ACTIVATIONS,
+    COMMUNITIES,
+    FEATURES,
+    MODELS,
+    PARAMETERS,
+    REMEDIES,
+    TrainConfig,
+)
+from gcncore.parameters import Parameter
+from gcncore.spectral.propagation import PROPAGATIONS
+
+SEEDS = Parameter("seeds", "Seeds", 1, 1, 1000)
+
+
+def add_training_arguments(parser: ArgumentParser, seeds: int, without: Collection[str] = ()) -> None:
+    """`without` names the numeric settings that a command decides in another way."""
+    add = parser.add_argument_group("training", "What is not given follows the model's paper.").add_argument
+    add("--model", **choice(MODELS, "the model (default gcn)"))
+    add("--propagation", **choice(PROPAGATIONS, "the GCN's operator"))
+    add("--remedy", dest="remedies", action="append", **choice(REMEDIES, "a help at depth (may be repeated)"))
+    add("--activation", **choice(ACTIVATIONS, "the function between layers"))
+    add("--seeds", type=int, default=seeds, metavar="N", help=f"runs, from --seed up (default {seeds})")
+    add("--device", default="auto", metavar="NAME", help="auto (the default), cpu, cuda or cuda:N")
+    add("--early-stopping", action=BooleanOptionalAction, help="stop when validation no longer improves")
+    for each in (each for each in PARAMETERS.values() if each.name not in without):
+        whole = isinstance(each.default, int)
+        help = f"{each.label[0].lower()}{each.label[1:]}, from {each.low:,} to {each.high:,}"
+        add(_flag(each.name), type=int if whole else float, metavar="N" if whole else "X", help=help)
+
+    task = parser.add_argument_group("what is learned")
+    labels = task.add_mutually_exclusive_group().add_argument
+    labels("--labels", metavar="ATTRIBUTE", help="the classes to learn (default: the graph's own labels)")
+    labels("--communities", action="store_true", help="learn communities detected from the edges")
+    task.add_argument("--features", **choice(FEATURES, "what the network is told of each node", "KIND"))
+    task.add_argument("--train-nodes", type=listed, metavar="A,B,C", help="the ids of the nodes to train on")
+
+
+def training_config(arguments: Namespace) -> TrainConfig:
+    """The settings that were given, checked. One that the model has no use for gets a remark."""
+    values = {each.name: getattr(arguments, each.name, None) for each in fields(TrainConfig)}
+    given = {name: value for name, value in values.items() if value is not None}
+    if arguments.communities:
+        given["labels"] = COMMUNITIES
+    config = TrainConfig(**given)
+    SEEDS.checked(arguments.seeds)
+    PARAMETERS["seed"].checked(config.seed + arguments.seeds - 1)
+    resolved = config.resolved()
+    for name in (name for name in given if getattr(resolved, name) is None):
+        tell(f"{_flag(name)} has no effect on this model with these remedies.")
+    return config
+
+
+def device_facts(name: str) -> dict[str, str]:
+    """{"device": "cpu" or "cuda", "device_name": the same with the card's name}. This loads torch."""
+    from gcncore.nn.devices import choose_device, describe
+
+    device = choose_device(name)
+    return {"device": device.type, "device_name": describe(device)}
+
+
+@contextmanager
+def naming_label_flags() -> Iterator[None]:
+    """Where the library advises detected communities, say how the command line asks for them."""
+    try:
+        yield
+    except InputError as error:
+        message = str(error).replace(f" ({COMMUNITIES!r})", "")
+        if message == str(error):
+            raise
+        raise InputError(f"{message} The flags are --labels ATTRIBUTE and --communities.") from error
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,79 @@
+"""What is public keeps working. A keyword may be added at the end; nothing here may change."""
+
+import doctest
+import inspect
+import subprocess
+import sys
+from operator import attrgetter
+from pathlib import Path
+
+import pytest
+
+import gcncore as gc
+
+SIGNATURES = {
+    "Graph.from_networkx": "graph",
+    "Graph.from_scipy": "adjacency, features=None, labels=None",
+    "TrainConfig": (
+        "*, model='gcn', depth=None, epochs=None, early_stopping=None, seed=0, hidden=None, "
+        "learning_rate=None, dropout=None, weight_decay=None, activation=None, propagation=None, "
+        "remedies=(), order=None, heads=None, teleport=None, edge_dropout=None, labels=None, "
+        "features='auto', train_nodes=None, labels_per_class=None, split_seed=0"
+    ),
+    "Workspace": "graph, settings=<factory>, runs=(), sweeps=()",
+    "apply_filter": "filter, graph, signal, kind='symmetric', order=None",
+    "example": "name",
+    "filters.band_pass": "low, high, softness=0.0",
+    "filters.heat": "tau",
+    "filters.high_pass": "cutoff, softness=0.0",
+    "filters.low_pass": "cutoff, softness=0.0",
+    "laplacian": "graph, kind='symmetric'",
+    "layout": "graph",
+    "load_workspace": "path",
+    "nn.depth_sweep": "graph, config=None, depths=(2, 4, 8), seeds=5, executor=None, device='auto'",
+    "nn.train": "graph, config=None, device='auto', *, record=True",
+    "read_graph": (
+        "path, nodes=None, *, format=None, encoding=None, separator=None, decimal=None, header=None, "
+        "sheet=None, source=None, target=None, weight=None, id=None, name=None, label=None, features=None, "
+        "position=None, directions='max', repeats='max', weights='as-given', skip_bad_rows=False, "
+        "largest_component=False, neighbors=None"
+    ),
+    "save_workspace": "workspace, path",
+    "spectrum": "graph, kind='symmetric', k=None",
+    "write_graph": "graph, path",
+}
+
+
+def test_the_public_names():
+    public = {name.split(".")[0] for name in SIGNATURES} - {"nn"} | {"InputError"}
+    assert set(gc.__all__) == public
+    for module in ("filters", "nn"):
+        names = {f"{module}.{name}" for name in getattr(gc, module).__all__}
+        assert names == {name for name in SIGNATURES if name.startswith(f"{module}.")}
+    assert issubclass(gc.InputError, ValueError)
+    assert not hasattr(gc, "something_else")
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_signatures(name):
+    parameters = inspect.signature(attrgetter(name)(gc)).parameters.values()
+    bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+    assert f"{str(bare)[1:-1]},".startswith(f"{SIGNATURES[name]},")
+
+
+def test_importing_loads_nothing_heavy():
+    code = "import sys, gcncore; from gcncore import *; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "gcncore.graph" in loaded
+    assert not loaded & {"torch", "streamlit", "plotly", "pandas", "networkx", "pyarrow"}
+
+
+def test_the_examples_in_the_reference(tmp_path, monkeypatch):
+    for library in ("chardet", "pandas", "pyarrow", "defusedxml"):
+        pytest.importorskip(library)
+    text = (Path(__file__).parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
+    assert [name for name in gc.__all__ if f"gc.{name}" not in text] == []
+    monkeypatch.chdir(tmp_path)
+    examples = doctest.DocTestParser().get_doctest(text.replace("```", ""), {}, "python.md", None, 0)
+    results = doctest.DocTestRunner().run(examples)
+    assert (results.failed, results.attempted) == (0, text.count(">>> "))
