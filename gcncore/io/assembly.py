@@ -11,34 +11,41 @@ from gcncore.edges import merge_edges
 from gcncore.graph import Graph
 from gcncore.io import vocabulary as words
 from gcncore.io.cells import Cells, cells_of, find, flags, is_blank, joined, texts
-from gcncore.io.grid import Grid, has_node_header, table_of, without_title
+from gcncore.io.grid import has_node_header, table_of, without_title
 from gcncore.io.nodes import ids_of, join, keyed, node_fields
 from gcncore.io.options import WEIGHTS
 from gcncore.io.roles import edge_roles, recorded_roles
 from gcncore.io.source import Source, quoted
 from gcncore.io.table import Contents, Table, beside, id_table
+from gcncore.neighbours import nearest_neighbours
 from gcncore.words import counted, some
 
 
-def assemble(source: Source, contents: Contents, node_grid: Grid | None) -> Graph:
-    if contents.edges is None:
-        graph = _from_points(source, contents, node_grid)
-    else:
-        graph = _from_edges(source, contents, contents.edges, node_grid)
-    if source.options.largest_component and graph.component_count > 1:
-        whole, graph = graph, graph.subgraph(np.flatnonzero(graph.components == 0))
-        nodes, edges = whole.node_count - graph.node_count, whole.edge_count - graph.edge_count
+def assemble(source: Source, contents: Contents, title: str) -> Graph:
+    fields = (
+        _from_points(source, contents)
+        if contents.edges is None
+        else _from_edges(source, contents, contents.edges)
+    )
+    ids = fields["ids"]
+    if contents.features is not None and source.options.features is None:
+        contents.features.resize(len(ids), contents.features.shape[1])
+        fields |= {"features": contents.features, "feature_names": ()}
+    alone = np.flatnonzero(np.diff(fields["adjacency"].indptr) == 0)
+    if len(alone) and not source.options.largest_component:
         source.notes.append(
-            f"Kept the largest component, leaving out {counted(nodes, 'node')} and {counted(edges, 'edge')}."
+            f"Kept {counted(len(alone), 'isolated node')}: {some(ids[node] for node in alone)}."
         )
-    elif len(alone := np.flatnonzero(np.diff(graph.adjacency.indptr) == 0)):
-        source.notes.append(
-            f"Kept {counted(len(alone), 'isolated node')}: {some(graph.ids[node] for node in alone)}."
-        )
-    return graph
+    graph = Graph(**fields, title=title, notes=tuple(dict.fromkeys(source.notes)))
+    if not source.options.largest_component or graph.component_count == 1:
+        return graph
+    part = graph.subgraph(np.flatnonzero(graph.components == 0))
+    nodes, edges = graph.node_count - part.node_count, graph.edge_count - part.edge_count
+    note = f"Kept the largest component, leaving out {counted(nodes, 'node')} and {counted(edges, 'edge')}."
+    return replace(part, notes=(*graph.notes, note))
 
 
-def _from_edges(source: Source, contents: Contents, edges: Table, node_grid: Grid | None) -> Graph:
+def _from_edges(source: Source, contents: Contents, edges: Table) -> dict[str, Any]:
     limits.EDGES.check(len(edges), source.name)
     source.found.update(edge_columns=tuple(edges.columns), edge_preview=edges.preview())
     start, end, weight = edge_roles(edges)
@@ -57,7 +64,7 @@ def _from_edges(source: Source, contents: Contents, edges: Table, node_grid: Gri
     edges, weights = _weights(edges, start, end, weight)
     ends, u, v = _numbered(source, edges.columns[start].cast("string"), edges.columns[end].cast("string"))
     del edges
-    fields = _nodes(source, contents, node_grid, ends)
+    fields = _nodes(source, contents, ends)
     number = find(ends, cells_of(fields["ids"]))
     u, v = number[u], number[v]
     if contents.directed:
@@ -69,7 +76,7 @@ def _from_edges(source: Source, contents: Contents, edges: Table, node_grid: Gri
         len(fields["ids"]), u, v, weights, directions=options.directions, repeats=options.repeats
     )
     source.notes.extend(merged.notes)
-    return Graph(merged.adjacency, self_loops=merged.self_loops, **fields)
+    return fields | {"adjacency": merged.adjacency, "self_loops": merged.self_loops}
 
 
 def _weights(edges: Table, start: str, end: str, column: str) -> tuple[Table, Floats]:
@@ -121,8 +128,8 @@ def _numbered(source: Source, starts: Cells, ends: Cells) -> tuple[Cells, Intege
     return encoded.dictionary.take(order), rank[codes[0]], rank[codes[1]]
 
 
-def _nodes(source: Source, contents: Contents, grid: Grid | None, ends: Cells) -> dict[str, Any]:
-    stated, asked, tables = dict(contents.roles), source.options.id, []
+def _nodes(source: Source, contents: Contents, ends: Cells) -> dict[str, Any]:
+    stated, asked, grid, tables = dict(contents.roles), source.options.id, contents.node_grid, []
     if contents.nodes is not None:
         limits.NODES.check(len(contents.nodes), source.name)
         _show(source, contents.nodes)
@@ -136,7 +143,8 @@ def _nodes(source: Source, contents: Contents, grid: Grid | None, ends: Cells) -
             table = replace(
                 table, columns={name: cells for name, cells in table.columns.items() if name != last}
             )
-        stated = {} if contents.nodes and "renamed" in stated else stated
+        for role in ("label", "features", "position"):  # a node table may bring better ones
+            stated.pop(role, None)
         stated |= record
         _show(source, table)
         tables.append(keyed(table, known, asked or ("id" if record else None)))
@@ -159,10 +167,8 @@ def _show(source: Source, nodes: Table) -> None:
     source.found.update(node_columns=tuple(nodes.columns), node_preview=nodes.preview())
 
 
-def _from_points(source: Source, contents: Contents, node_grid: Grid | None) -> Graph:
+def _from_points(source: Source, contents: Contents) -> dict[str, Any]:
     """Points are near by their position if they have one and no features are asked for, else by their features."""
-    from gcncore.neighbours import nearest_neighbours
-
     table, options = contents.nodes, source.options
     assert table is not None
     names = list(table.columns)
@@ -176,8 +182,7 @@ def _from_points(source: Source, contents: Contents, node_grid: Grid | None) -> 
         table = replace(table, columns=beside({"id": cells_of(np.arange(len(table)))}, table.columns))
     fields = _nodes(
         replace(source, options=replace(options, id=None)),
-        Contents(None, table, roles={"id": key or "id"}),
-        node_grid,
+        replace(contents, nodes=table, roles={"id": key or "id"}),
         cells_of([]),
     )
     by = "position" if "positions" in fields and not options.features else "features"
@@ -197,4 +202,4 @@ def _from_points(source: Source, contents: Contents, node_grid: Grid | None) -> 
     )
     if "positions" not in fields and points.shape[1] in (2, 3) and options.position is None:
         fields["positions"] = points
-    return Graph(nearest_neighbours(points, k), **fields)
+    return fields | {"adjacency": nearest_neighbours(points, k)}

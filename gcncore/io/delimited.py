@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
@@ -117,25 +117,37 @@ def _split(line: str, separator: str) -> list[str]:
 
 def _separator(sample: list[str]) -> str:
     """The mark that gives a header of known names, or else cuts most lines into the same number of cells."""
-    splits = {mark: [_split(line, mark) for line in sample] for mark in SEPARATORS}
-    for mark, rows in splits.items():
-        if mark != " " and any(words.ends_among(row) for row in rows[:10]):
-            return mark
-    if not sample or words.called(sample[:1], words.ID + words.NAME) == [sample[0].strip()] == splits[" "][0]:
-        if not any(mark in line for mark in SEPARATORS for line in sample[:1]):
+    if not sample or (
+        words.called(sample[:1], words.ID + words.NAME) and not re.search("[\t;,| ]", sample[0].strip())
+    ):
+        if len(sample) < 2 or not words.ends_among(re.split("[\t;,| ]", sample[1])):
             return "\t"  # one column of ids, which may hold any other mark
-    scores = {}
+    splits = {mark: [_split(line, mark) for line in sample] for mark in SEPARATORS}
+    for number, mark in product(range(min(len(sample), 10)), "\t;,|"):
+        row = splits[mark][number]
+        if words.ends_among(row) or (number == 0 and len(row) > 1 and row[0] == "id"):
+            return mark
+    scores = {}  # the share of lines that are cut, and of those cut into the usual number of cells
     for mark, rows in splits.items():
         widths = Counter(len(row) for row in rows if len(row) > 1)
         scores[mark] = (widths.total() / len(rows), max(widths.values(), default=0) / len(rows))
-    if scores[" "] == (1, 1) and len(splits[" "][0]) > 2:
-        with_commas = [cell for row in splits[" "] for cell in row if "," in cell]
-        scores[","] = (0, 0) if all(map(is_number, with_commas)) else scores[","]
-        scores["\t"] = (
-            scores["\t"] if scores["\t"] == (1, 1) or scores[","] + scores[";"] != (0,) * 4 else (0, 0)
-        )
+    with_commas = [cell for row in splits[" "] for cell in row if "," in cell]
+    if scores[" "][0] == 1 and with_commas and all(map(is_number, with_commas)):
+        if not any("," in cell for row in splits[" "] for cell in row[:2]):
+            scores[","] = (0, 0)  # they are decimal commas
     best = max("\t;,|", key=scores.__getitem__)
+    if (
+        best == "\t"
+        and scores[" "] == (1, 1)
+        and (scores[best] < (1, 1) or _aligned(splits["\t"], splits[" "]))
+    ):
+        return " "
     return best if scores[best][0] > 0.5 or scores[best] >= scores[" "] else " "
+
+
+def _aligned(by_tab: list[list[str]], by_space: list[list[str]]) -> bool:
+    """Whether tabs and spaces both part numbers, as in KONECT's `1 2<tab>0.5`."""
+    return len(by_tab[0]) < len(by_space[0]) and all(is_number(cell) for row in by_space for cell in row)
 
 
 def _comments(lines: Cells, marked: Booleans, data: Integers, separator: str) -> Booleans:

@@ -45,9 +45,9 @@ def read_graphml(source: Source) -> Contents:
     return Contents(edges.table(defaults["edge"]), nodes.table(defaults["node"]), directed, roles)
 
 
-def _data(element: Element, names: dict[str, str]) -> dict[str, str]:
+def _data(element: Element, names: dict[str, str]) -> dict[str, str | None]:
     plain = (data for data in element.children if data.tag == "data" and not data.children)
-    return {names.get(key := data.fields.get("key", ""), key): data.text for data in plain if data.pieces}
+    return {names.get(key := data.fields.get("key", ""), key): data.text or None for data in plain}
 
 
 def _drawn(node: Element) -> dict[str, Any]:

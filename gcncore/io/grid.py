@@ -13,6 +13,7 @@ from gcncore import limits
 from gcncore.arrays import Booleans, Integers
 from gcncore.io import vocabulary as words
 from gcncore.io.cells import Cells, cells_of, find, is_blank, is_number, joined, matches, pick, texts
+from gcncore.io.roles import RECORD
 from gcncore.io.source import Source, quoted
 from gcncore.io.table import Table
 from gcncore.words import counted
@@ -75,6 +76,15 @@ class Grid:
         return pick(self.cells, np.where(across < self.widths[:, None], places, -1).ravel())
 
 
+def grid_of_rows(source: Source, rows: list[list[Any]], lines: Integers) -> Grid:
+    import pyarrow.compute as pc
+
+    cells = cells_of(cell for row in rows for cell in row or [""]).fill_null("")
+    return Grid.of(
+        source, pc.utf8_trim_whitespace(cells), np.array([len(row) or 1 for row in rows], dtype=int), lines
+    )
+
+
 def without_title(grid: Grid) -> Grid:
     """The grid from its header or first row of data on."""
     if not len(grid):
@@ -94,14 +104,23 @@ def without_title(grid: Grid) -> Grid:
 
 
 def header_row(grid: Grid) -> int | None:
-    """The first row that names a source and a target, or ids, in words that are not nodes too."""
+    """The first row that names a source and a target, or ids. Words that may be nodes need more proof."""
     for number, row in enumerate(grid.head):
-        ends = words.ends_among(row)
-        below = grid.head[number + 1 :]
-        names = ends or (words.called(row, words.ID)[:1] if _is_full(row, below) else ())
-        prose = bool(below) and len(row) > max(map(len, below)) and any(map(words.ends_among, below))
-        if names and not prose and not _recur(names, [other for other in below if other != row]):
-            return number if number == 0 or not _look_alike(grid.head[:number], below) else None
+        above, below = grid.head[:number], [other for other in grid.head[number + 1 :] if other != row]
+        names = words.ends_among(row) or words.called(row, words.ID)[:1]
+        if not names or any(map(is_number, row[:1])) or _is_prose(row, below):
+            continue
+        states = all(len(cell) == 2 and cell.isupper() for cell in row[:2]) and len(row) > 1  # ID is Idaho
+        sure = words.plain(names[0]) in ("source", "from", "id") and not states
+        titled = all(len(other) != len(row) or "" in other[-2:] for other in above)
+        full = len(row) + 1 >= min(map(len, below), default=0)
+        if (sure and number == 0 and full) or (
+            (sure or (titled and not states))
+            and (full or len(names) == 2)
+            and not _recur(names, below)
+            and (titled or not _recur({cell for other in above for cell in other[:2] if cell}, below))
+        ):
+            return number
     return None
 
 
@@ -154,7 +173,7 @@ def table_of(grid: Grid, header: bool) -> Table:
     table = Table(grid.source, columns, body.lines, header, grid.decimal)
     named = [(key, name) for key, name in zip(keys, names, strict=True) if name][:3]
     again = np.all([find(columns[key], cells_of([name])) == 0 for key, name in named], axis=0)
-    if len(named) > 1 and again.any() and (find(cells_of([named[0][1]]), columns[named[1][0]]) < 0).all():
+    if len(named) > 1 and again.any() and not _are_nodes(named, columns, ~again):
         grid.source.notes.append(
             f"Skipped the header where it is repeated, from line {body.lines[again][0]}."
         )
@@ -192,18 +211,21 @@ def _is_title(row: list[str], below: list[list[str]], usual: int) -> bool:
     return len(row) > max(3, *map(len, below)) or (len(row) < usual - 1 and len(below[0]) >= usual - 1)
 
 
-def _is_full(row: list[str], below: list[list[str]]) -> bool:
-    return not any(map(is_number, row[:1])) and len(row) + 1 >= min(map(len, below), default=0)
+def _is_prose(row: list[str], below: list[list[str]]) -> bool:
+    """A title may say "from" and "to" too, or "node"."""
+    usual = Counter(map(len, below)).most_common(1)[0][0] if below else len(row)
+    headed = any(
+        words.ends_among(other) or words.called(other, words.ID) for other in below[:5] if len(other) == usual
+    )
+    return (
+        headed
+        and (len(row) != usual or sum(map(bool, row)) < min(usual, 2))
+        and not row[-1].startswith(RECORD)
+    )
 
 
 def _recur(names: Collection[str], rows: list[list[str]]) -> bool:
     return any(cell in names for row in rows for cell in row[:2])
-
-
-def _look_alike(above: list[list[str]], below: list[list[str]]) -> bool:
-    """Whether the rows above a supposed header are data after all."""
-    full = [row for row in above if all(row[:2]) and len(row) > 1]
-    return len(full) == len(above) and (len(full) > 5 or _recur({c for row in full for c in row[:2]}, below))
 
 
 def _differs_in_kind(first: list[str], below: list[list[str]]) -> bool:
@@ -242,3 +264,8 @@ def _has_margin(grid: Grid) -> bool:
 
 def _packed(grid: Grid) -> tuple[Any, Integers, Integers]:
     return grid.cells[grid.starts[0] :], np.diff(grid.starts, append=len(grid.cells)), grid.lines
+
+
+def _are_nodes(named: list[tuple[str, str]], columns: dict[str, Cells], rows: Booleans) -> bool:
+    names = cells_of(name for _, name in named[:2])
+    return any((find(columns[key], names) >= 0)[rows].any() for key, _ in named[:2])

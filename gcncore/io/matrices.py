@@ -12,6 +12,7 @@ from gcncore.io.cells import Cells, cells_of, is_number, matches, pick, substitu
 from gcncore.io.grid import Grid
 from gcncore.io.source import Source
 from gcncore.io.table import Contents, Table, id_table
+from gcncore.words import some
 
 _NOTHING = r"(?i)^(|0|0[.,]0*(e\+0+)?|false|-|–|\.)$"
 
@@ -22,7 +23,10 @@ def matrix_layout(grid: Grid) -> tuple[bool, bool] | None:
     if words.ends_among(first) or rows < 2 or width < 2 or rows > limits.COLUMNS.most:
         return None
     labels, across = texts(grid[1:].column(0)), first[len(first) == width :]
-    if sorted(across) == sorted(labels) and len(set(labels)) == len(labels) > 1:
+    if (
+        len(across) == len(set(labels)) == len(labels) > 1
+        and len(set(across) & set(labels)) > len(labels) / 2
+    ):
         if not first[0] or len(first) < width or not is_number(first[0]):
             return (True, True) if _is_numeric(grid.head[1:], 1) else None
     if (
@@ -62,9 +66,12 @@ def read_matrix_grid(grid: Grid) -> Contents:
     (u, v), cells = np.divmod(places, max(size, 1)), substitute(pick(cells, places), "(?i)^true$", "1")
     keep = (u != v) | ~matches(cells, "(?i)^(na|nan|x)$")
     u, v, cells = u[keep], v[keep], cells.filter(keep)
-    if rows and columns and set(rows) == set(columns) and len(set(rows)) == len(rows) == size:
-        place = {name: row for row, name in enumerate(rows)}
-        ids, v = rows, np.array([place[name] for name in columns])[v]
+    if (
+        rows
+        and columns
+        and len(set(rows)) == len(set(columns)) == len(rows) == size < 2 * len({*rows} & {*columns})
+    ):
+        ids, v = rows, _rows_of(source, columns, rows)[v]
     elif rows and columns and len(columns) == size and _are_two_kinds(rows, columns):
         source.notes.append("The rows and the columns have different names, so they are two kinds of node.")
         ids, v = rows + columns, v + len(rows)
@@ -155,3 +162,18 @@ def _is_plausible(rows: list[list[str]], left: int, size: int) -> bool:
     binary = all(cell.rstrip("0").rstrip(".") in ("", "1") and cell != "10" for row in square for cell in row)
     symmetric = square == [list(column) for column in zip(*square, strict=True)]
     return {2: hollow and symmetric, 3: hollow or binary, 4: hollow or binary or symmetric}.get(size, False)
+
+
+def _rows_of(source: Source, columns: list[str], rows: list[str]) -> Integers:
+    """The row of each column: by name, and in order for the few that are spelled differently."""
+    place, named = {name: row for row, name in enumerate(rows)}, set(columns)
+    odd = dict(
+        zip(
+            (name for name in columns if name not in place),
+            (name for name in rows if name not in named),
+            strict=True,
+        )
+    )
+    if odd:
+        source.notes.append(f"Took the columns {some(odd)} for the rows {some(odd.values())}.")
+    return np.array([place[odd.get(name, name)] for name in columns])

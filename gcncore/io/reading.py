@@ -1,6 +1,8 @@
 """Reading a graph from a file, an upload or pasted text."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path, PurePosixPath
@@ -8,11 +10,14 @@ from pathlib import Path, PurePosixPath
 from gcncore import limits
 from gcncore.errors import InputError
 from gcncore.graph import Graph
+from gcncore.io.archives import unpack
 from gcncore.io.assembly import assemble
 from gcncore.io.delimited import read_grid
-from gcncore.io.formats import FORMATS, format_of
+from gcncore.io.formats import FORMATS, GRAPH_SUFFIXES, binary_format, format_of
 from gcncore.io.options import Import, ReadError, ReadOptions, Understood, Upload
 from gcncore.io.source import Source
+from gcncore.io.workbooks import read_node_sheet
+from gcncore.io.writers import NODE_TABLE
 
 __all__ = ["Import", "ReadError", "ReadOptions", "Understood", "Upload", "import_graph", "load", "read_graph"]
 
@@ -48,9 +53,11 @@ def read_graph(
     Without `nodes`, the node table that `write_graph` put beside a CSV file is read too.
     """
     options = ReadOptions(**{key: value for key, value in locals().items() if key not in ("path", "nodes")})
-    if nodes is None and (beside := Path(path).parent / f"{Path(path).stem}.nodes.csv").is_file():
-        nodes = beside if Path(path).suffix.lower() == ".csv" else None
-    return import_graph(load(path), load(nodes) if nodes else None, options).graph
+    file, beside = load(path), Path(path).parent / (Path(path).stem + NODE_TABLE)
+    if nodes is None and Path(path).suffix.lower() == ".csv" and beside.is_file():
+        graph = import_graph(file, load(beside), options).graph
+        return replace(graph, notes=(f"Took {beside.name} as the node table.", *graph.notes))
+    return import_graph(file, load(nodes) if nodes else None, options).graph
 
 
 def load(path: str | PathLike[str]) -> Upload:
@@ -68,18 +75,46 @@ def import_graph(file: Upload, nodes: Upload | None = None, options: ReadOptions
     """A graph and how it was understood. Every failure is a `ReadError`."""
     source = Source(file.name, file.data, options or ReadOptions())
     try:
-        graph = _read(source, nodes)
-    except InputError as error:
-        failure = error if isinstance(error, ReadError) else ReadError(str(error))
-        failure.understood = Understood(**source.found) if source.found else None
-        raise failure from error.__cause__
-    graph = replace(
-        graph, title=PurePosixPath(file.name).stem or "Graph", notes=tuple(dict.fromkeys(source.notes))
-    )
+        with _blaming(source):
+            graph = _read(source, nodes and source.for_nodes(nodes.name, nodes.data))
+    except ReadError as error:
+        error.understood = Understood(**source.found) if source.found else None
+        raise
     return Import(graph, Understood(**source.found))
 
 
-def _read(source: Source, nodes: Upload | None) -> Graph:
+def _read(packed: Source, nodes: Source | None) -> Graph:
+    source, packed_nodes = unpack(packed, GRAPH_SUFFIXES)
     name = source.found["format"] = format_of(source)
+    FORMATS[name].limit.check(len(source.data), source.name)
     contents = FORMATS[name].read(source)
-    return assemble(source, contents, nodes and read_grid(source.for_nodes(nodes.name, nodes.data)))
+    if nodes and (packed_nodes or contents.node_grid):
+        source.notes.append(f"Took {nodes.name} as the node table instead.")
+    if nodes := nodes or packed_nodes:
+        with _blaming(nodes):
+            nodes = unpack(nodes, ())[0]
+            grid = read_node_sheet(nodes) if binary_format(nodes) == "xlsx" else read_grid(nodes)
+        contents = replace(contents, node_grid=grid)
+    title = PurePosixPath(re.sub(r"(?i)(\.tar)?\.(gz|bz2|xz)$", "", packed.name)).stem
+    return assemble(source, contents, title or "Graph")
+
+
+@contextmanager
+def _blaming(source: Source) -> Iterator[None]:
+    """On a damaged file, the libraries that unpack and parse it raise errors of every kind."""
+    try:
+        yield
+    except ReadError:
+        raise
+    except InputError as error:
+        raise ReadError(str(error)) from error
+    except MemoryError as error:
+        problem = "The content is too large for the memory, or declares a size beyond the limit. Use a smaller part."
+        raise source.error(problem) from error
+    except ImportError:
+        raise
+    except Exception as error:
+        cause = str(error)[:200] or type(error).__name__
+        raise source.error(
+            f"The file is damaged, or not in the format expected ({cause}). Save it again."
+        ) from error

@@ -38,13 +38,13 @@ def recorded_roles(text: object) -> dict[str, Any]:
     if not isinstance(text, str) or not text.startswith(RECORD):
         return {}
     try:
-        roles = Roles(**json.loads(text.removeprefix(RECORD)))
+        roles = Roles(**(said := json.loads(text.removeprefix(RECORD))))
         "".join(
             [roles.name, roles.label, *roles.features, *roles.position, *roles.text, *roles.renamed.values()]
         )
     except (ValueError, TypeError, AttributeError, RecursionError):
         return {}
-    return {key: tuple(value) if isinstance(value, list) else value for key, value in vars(roles).items()}
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in said.items()}
 
 
 def without_index(table: Table) -> Table:
@@ -174,6 +174,8 @@ def _position(table: Table, numbers: Mapping[str, Floats], free: list[str]) -> t
         table.source.notes.append(
             f"Some nodes have no {axes[0]!r} or {axes[1]!r}, so the positions are not used."
         )
+        return ()
+    if not any(np.ptp(numbers[axis]) for axis in axes):  # NetworkX puts every Pajek node at the origin
         return ()
     return axes if axes[2:] and np.ptp(numbers[axes[2]]) > 0 else axes[:2]
 

@@ -29,10 +29,25 @@ class Source:
     def encoding(self) -> str:
         import chardet
 
-        encoding = self.options.encoding or chardet.detect(self.data, max_bytes=len(self.data))["encoding"]
+        among: dict[str, Any] = {
+            "encoding_era": chardet.EncodingEra.MODERN_WEB,
+            "exclude_encodings": ["utf-7"],
+        }
+        encoding = (
+            self.options.encoding
+            or chardet.detect(self.data, max_bytes=len(self.data) + 1, **among)["encoding"]
+        )
         if encoding is None:
             raise self.error("This is neither text nor a known graph format. Save the graph as CSV.")
         self.found["encoding"] = encoding
+        try:
+            b"a".decode(encoding, "ignore")
+        except (LookupError, ValueError) as error:
+            raise ReadError(f"There is no encoding called {encoding!r}. Try 'utf-8' or 'cp1252'.") from error
+        if not self.options.encoding and not encoding.lower().startswith(("ascii", "utf")):
+            self.notes.append(
+                f"Read {self.name} as {encoding}. If names look wrong, choose another encoding."
+            )
         return encoding
 
     def text(self) -> str:
@@ -41,8 +56,6 @@ class Source:
         encoding = self.encoding
         try:
             text = self.data.decode(encoding)
-        except LookupError as error:
-            raise ReadError(f"There is no encoding called {encoding!r}. Try 'utf-8' or 'cp1252'.") from error
         except UnicodeDecodeError as error:
             line = self.data.count(b"\n", 0, error.start) + 1
             raise self.error(f"This is not {encoding} text. Choose another encoding.", line) from error
@@ -53,15 +66,17 @@ class Source:
         options = replace(self.options, format=None, separator=None, header=None, sheet=None)
         return Source(name, data, options, self.notes)
 
-    def choose(self, parts: list[str], best: str, noun: str, beside: str | None = None) -> str:
+    def choose(
+        self, parts: list[str], best: str, noun: str, beside: str | None = None, *, quietly: bool = False
+    ) -> str:
         """One of several sheets, files or matrices: the `sheet` option, or else the best."""
-        self.found["sheets"] = tuple(parts)
+        outermost = self.found.setdefault("sheets", tuple(parts)) == tuple(parts)
         if self.options.sheet is not None:
             spellings = {part.casefold(): part for part in parts}
             best = spellings.get(self.options.sheet.casefold(), self.options.sheet)
             look_up(dict.fromkeys(parts), best, f"{noun} in {self.name}")
-        self.found["sheet"] = best
-        if others := [part for part in parts if part not in (best, beside)]:
+        self.found.update({"sheet": best} if outermost else {})
+        if not quietly and (others := [part for part in parts if part not in (best, beside)]):
             self.notes.append(f"Read the {noun} {best!r} of {self.name}, and not {some(others)}.")
         return best
 

@@ -3,17 +3,21 @@
 from array import array
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from gcncore import limits
 from gcncore.arrays import Booleans, Floats, Integers
-from gcncore.io.cells import Cells, cells_of, is_blank, local_numbers, pick, plain_numbers, texts
+from gcncore.io.cells import Cells, cells_of, find, is_blank, local_numbers, pick, plain_numbers, texts
 from gcncore.io.options import DECIMALS, SKIP_ROWS, ReadError, Remedies
 from gcncore.io.source import Source
 from gcncore.io.vocabulary import distinct, plain
 from gcncore.words import counted, some
+
+if TYPE_CHECKING:
+    from gcncore.io.grid import Grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +92,11 @@ class Contents:
     directed: bool | None = None
     """None if the file does not say."""
     roles: Mapping[str, Any] = field(default_factory=dict)
-    """What the file itself says of its columns, as in `Roles`."""
+    """What the file itself says of its columns, as in `Roles`. "partial" nodes need not list every node."""
+    node_grid: "Grid | None" = None
+    """A node table that came in the same file."""
+    features: csr_array | None = None
+    """A row for each of `nodes`, from a format that holds them as a matrix."""
 
 
 class Records:
@@ -96,12 +104,14 @@ class Records:
 
     def __init__(self, source: Source, *columns: str) -> None:
         self.source = source
-        self.lines = array("q")
+        self.lines, self.values = array("q"), 0
         self.fields: dict[str, tuple[array[int], list[Any]]] = {key: (array("i"), []) for key in columns}
 
     def add(self, line: int, fields: Mapping[str, Any]) -> None:
         row = len(self.lines)
         limits.RECORDS.check(row + 1, self.source.name)
+        self.values += len(fields)
+        limits.VALUES.check(self.values, self.source.name)
         self.lines.append(line)
         for key, value in fields.items():
             if key not in self.fields:
@@ -138,3 +148,28 @@ def beside(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any
 def id_table(source: Source, ids: Iterable[Any], **columns: Cells) -> Table:
     cells = cells_of(ids)
     return Table(source, {"id": cells, **columns}, np.zeros(len(cells), dtype=int))
+
+
+def keyed_by_label(contents: Contents) -> Contents:
+    """Where ids only count the nodes and each has a label of its own, the labels are the user's ids."""
+    nodes, edges = contents.nodes, contents.edges
+    if nodes is None or edges is None or not len(nodes) or "label" not in nodes.columns:
+        return contents
+    ids, labels, numbers = nodes.columns["id"], nodes.columns["label"], nodes.numbers("id")
+    rows = {end: find(edges.columns[end], ids) for end in ("source", "target")}
+    counting = numbers[0] in (0, 1) and np.array_equal(numbers, numbers[0] + np.arange(len(nodes)))
+    own = len(labels.unique()) == len(nodes) and not is_blank(labels).any()
+    if not (counting and own and all((row >= 0).all() for row in rows.values())):
+        named = (
+            "name" not in nodes.columns
+            and not is_blank(labels).all()
+            and len(labels.unique()) > len(nodes) / 2
+        )
+        return replace(contents, roles={**contents.roles, **({"name": "label"} if named else {})})
+    columns = {key: cells for key, cells in nodes.columns.items() if key != "label"} | {"id": labels}
+    ends = {end: pick(labels, row) for end, row in rows.items()}
+    return replace(
+        contents,
+        nodes=replace(nodes, columns=columns),
+        edges=replace(edges, columns={**edges.columns, **ends}),
+    )

@@ -1,0 +1,149 @@
+"""Graphviz's DOT language.
+
+pydot takes over a second for a thousand edges, twice as long for each level of nesting, and gives no lines.
+"""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import pairwise, product
+
+from gcncore import limits
+from gcncore.io.options import ReadError
+from gcncore.io.source import Source, quoted
+from gcncore.io.table import Contents, Records, beside
+
+_TOKEN = re.compile(
+    r"(?:\s|//[^\n]*|#[^\n]*|/\*.*?(?:\*/|\Z))*+"
+    r'("(?:[^"\\]|\\.)*+"|<(?:[^<>]|<[^<>]*+>)*+>|--|->|-?[\w.\x80-\U0010ffff]+(?:(?<=\de)[-+]\d+)?|.|\Z)',
+    re.DOTALL,
+)
+_NOT_A_NAME = frozenset(["", "--", "->", *'{}[];,=:+"<>-'])
+Fields = dict[str, str]
+
+
+def read_dot(source: Source) -> Contents:
+    parser = _Parser(source)
+    parser.accept("strict")
+    directed = parser.accept("digraph")
+    if not directed:
+        parser.expect("graph")
+    if parser.token != "{":
+        parser.name()
+    parser.block({}, {}, 1)
+    if parser.token not in ("", ";"):
+        source.notes.append(f"Read the first graph only, and nothing from line {parser.line} on.")
+    nodes = Records(source, "id")
+    for node, (line, fields) in parser.nodes.items():
+        axes = fields.pop("pos", "").rstrip("!").split(",")
+        fields |= {"label": fields["label"].replace(r"\N", node)} if "label" in fields else {}
+        nodes.add(
+            line, beside({"id": node, **(dict(zip("xyz", axes, strict=False)) if axes[1:] else {})}, fields)
+        )
+    return Contents(parser.edges.table(), nodes.table(), directed, {"id": "id", "name": "label"})
+
+
+class _Parser:
+    def __init__(self, source: Source) -> None:
+        self.source, self.line, self.token = source, 1, ""
+        self.nodes: dict[str, tuple[int, Fields]] = {}
+        self.edges = Records(source, "source", "target")
+        self.values = 0
+        self.tokens = self._tokens(source.text())
+        self.advance()
+
+    def _tokens(self, text: str) -> Iterator[str]:
+        seen = 0
+        for match in _TOKEN.finditer(text):
+            self.line, seen = self.line + text.count("\n", seen, match.start(1)), match.start(1)
+            yield match[1]
+
+    def advance(self) -> str:
+        token, self.token = self.token, next(self.tokens, "")
+        return token
+
+    def accept(self, *tokens: str) -> bool:
+        return self.token.lower() in tokens and bool(self.advance())
+
+    def expect(self, token: str) -> None:
+        if not self.accept(token):
+            raise self.wanted(repr(token))
+
+    def wanted(self, what: str) -> ReadError:
+        found = quoted(self.token) if self.token else "the end of the file"
+        return self.source.error(f"DOT needs {what} here, not {found}.", self.line)
+
+    def name(self) -> str:
+        parts = []
+        while not parts or self.accept("+"):
+            if self.token in _NOT_A_NAME:
+                raise self.wanted("a name")
+            text = self.advance()
+            if text[0] == '"':
+                text = text[1:-1].replace("\\\n", "").replace('\\"', '"')
+            elif text[0] == "<":
+                text = " ".join(html.unescape(re.sub(r"<[^<>]*>", " ", text[1:-1])).split())
+            parts.append(text)
+        return "".join(parts)
+
+    def fields(self) -> Fields:
+        fields = {}
+        while self.accept("["):
+            while not self.accept("]"):
+                key = self.name()
+                fields[key] = self.name() if self.accept("=") else "true"
+                self.accept(",", ";")
+        return fields
+
+    def block(self, node_style: Fields, edge_style: Fields, depth: int) -> list[str]:
+        """Read `{ … }`, and return its nodes."""
+        limits.NESTING.check(depth, self.source.name)
+        self.expect("{")
+        styles = {"node": self.copy(node_style), "edge": self.copy(edge_style), "graph": {}}
+        members: dict[str, None] = {}
+        while not self.accept("}"):
+            if self.token.lower() in styles:
+                styles[self.advance().lower()].update(self.fields())
+            elif self.token not in (";", ","):
+                members |= dict.fromkeys(self.statement(styles["node"], styles["edge"], depth))
+            self.accept(";", ",")
+        return list(members)
+
+    def statement(self, node_style: Fields, edge_style: Fields, depth: int) -> list[str]:
+        line, groups = self.line, [self.group(node_style, edge_style, depth)]
+        while self.accept("--", "->"):
+            groups.append(self.group(node_style, edge_style, depth))
+        fields = self.fields()
+        for node in groups[0] if len(groups) == 1 else ():
+            self.nodes[node][1].update(self.copy(fields))
+        for tails, heads in pairwise(groups):
+            limits.RECORDS.check(len(self.edges.lines) + len(tails) * len(heads), self.source.name)
+            for tail, head in product(tails, heads):
+                self.edges.add(line, beside({"source": tail, "target": head}, edge_style | fields))
+        return [node for group in groups for node in group]
+
+    def group(self, node_style: Fields, edge_style: Fields, depth: int) -> list[str]:
+        """One side of an edge: a subgraph, or nodes less their ports. A graph's `key = value` has no nodes."""
+        if self.accept("subgraph") and self.token != "{":
+            self.name()
+        if self.token == "{":
+            return self.block(node_style, edge_style, depth + 1)
+        nodes: list[str] = []
+        while not nodes or self.accept(","):
+            line, node = self.line, self.name()
+            if self.accept("="):
+                self.name()
+                break
+            while self.accept(":"):
+                self.name()
+            if node not in self.nodes:
+                limits.NODES.check(len(self.nodes) + 1, self.source.name)
+                self.nodes[node] = (line, self.copy(node_style))
+            nodes.append(node)
+        return nodes
+
+    def copy(self, style: Fields) -> Fields:
+        """A short file can give a long style to many nodes, so copies are counted."""
+        self.values += len(style)
+        limits.VALUES.check(self.values, self.source.name)
+        return dict(style)

@@ -1,0 +1,144 @@
+"""Pajek networks and projects: lists, matrices, two-mode networks, partitions and vectors."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from gcncore import limits
+from gcncore.io.cells import cells_of, is_number, pick
+from gcncore.io.source import Source, quoted
+from gcncore.io.table import Contents, Records, Table, beside, keyed_by_label
+
+_WORD = re.compile(r'"((?:[^"\\]|\\.)*+)"|(\S+)')
+_SHAPES = ("ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman")
+_DRAWING = re.compile(r"[xy]_fact|s_size|[ibl]c|bw|lr|la|lphi|fos|font|phi|r|q|sh")
+
+
+@dataclass
+class _Network:
+    vertices: Records
+    edges: Records
+    size: int = 0
+    first_mode: int = 0
+    """How many vertices are of the first kind, or 0 if there is one kind."""
+    directed: bool = False
+    entries: int = 0
+    """How many cells of the current matrix have been read."""
+    columns: dict[str, list[str]] = field(default_factory=dict)
+
+
+def read_pajek(source: Source) -> Contents:
+    network = _Network(Records(source, "id", "label"), Records(source, "source", "target"))
+    section, column = "", ""
+    for line, words in _lines(source):
+        if not words[0].startswith("*"):
+            _read_line(
+                source, network, f"*{column}" if column and section == "*vertices" else section, line, words
+            )
+            continue
+        _check_matrix(source, network, section, line)
+        section, network.entries = words[0].lower(), 0
+        if section in ("*partition", "*vector", "*permutation", "*cluster"):
+            column = f"{section[1:]} {' '.join(words[1:])}".strip() if network.columns else section[1:]
+            network.columns[f"*{column}"] = []
+        elif network.size and not column and section == "*vertices" or network.size and section == "*network":
+            source.notes.append(f"Read the first network only, and nothing from line {line} on.")
+            break
+        elif section == "*vertices" and not column:
+            network.size, network.first_mode = (
+                _whole(source, word, line) for word in [*words[1:], "0", "0"][:2]
+            )
+            limits.NODES.check(network.size, source.name)
+        network.directed |= section.startswith("*arcs")
+    else:
+        _check_matrix(source, network, section, None)
+    edges = network.edges.table()
+    return keyed_by_label(Contents(edges, _nodes(source, network), network.directed or None, {"id": "id"}))
+
+
+def _lines(source: Source) -> Iterator[tuple[int, list[str]]]:
+    for number, text in enumerate(source.text().split("\n"), 1):
+        words = [a.replace('\\"', '"') or b for a, b in _WORD.findall(text)] if '"' in text else text.split()
+        if words and not words[0].startswith(("%", "#")):
+            yield number, words
+
+
+def _read_line(source: Source, network: _Network, section: str, line: int, words: list[str]) -> None:
+    def vertex(word: str) -> str:
+        if not 1 <= (number := _whole(source, word.removeprefix("-"), line)) <= network.size:
+            raise source.error(f"There is no vertex {word}: the file declares {network.size:,}.", line)
+        return str(number)
+
+    if section in network.columns:
+        network.columns[section] += words
+    elif section == "*vertices":
+        network.vertices.add(line, _vertex(vertex(words[0]), words[1:]))
+    elif section in ("*edges", "*arcs"):
+        words = words[words[0].endswith(":") :]  # the number of a relation
+        ends = dict(zip(("source", "target"), map(vertex, words[:2]), strict=False))
+        styled = len(words) > 3 and not is_number(words[2])
+        network.edges.add(line, ends | ({"weight": words[2]} if words[2:] and not styled else {}))
+    elif section in ("*edgeslist", "*arcslist"):
+        for word in words[1:]:
+            network.edges.add(line, {"source": vertex(words[0]), "target": vertex(word)})
+    elif section == "*matrix":
+        for entry, word in enumerate(words, network.entries):
+            if word.strip("0."):
+                row, column = divmod(entry, max(network.size - network.first_mode, 1))
+                ends = {
+                    "source": vertex(str(row + 1)),
+                    "target": vertex(str(network.first_mode + column + 1)),
+                }
+                network.edges.add(line, ends | {"weight": word})
+        network.entries += len(words)
+    elif section not in ("", "*network"):
+        source.notes.append(f"Left out the section {quoted(section)}.")
+
+
+def _vertex(number: str, words: list[str]) -> dict[str, str | float]:
+    """A label, up to three coordinates with y pointing down, and then pairs of key and value."""
+    fields: dict[str, str | float] = {"id": number, "label": words[0] if words else ""}
+    rest = words[1:]
+    for axis, sign in (("x", 1), ("y", -1), ("z", 1)):
+        if rest and is_number(rest[0]):
+            fields[axis] = sign * float(rest.pop(0).replace(",", "."))
+    rest = rest[bool(rest) and rest[0] in _SHAPES :]
+    pairs = zip(rest[::2], rest[1::2], strict=False)
+    return beside(fields, {key: value for key, value in pairs if not _DRAWING.fullmatch(key)})
+
+
+def _nodes(source: Source, network: _Network) -> Table:
+    listed = network.vertices.table()
+    limits.CELLS.check(network.size * len(listed.columns), source.name)
+    rows = np.full(network.size, -1)
+    rows[listed.numbers("id").astype(int) - 1] = np.arange(len(listed))
+    if (rows >= 0).sum() < len(listed):
+        source.notes.append("Some vertices are listed twice, and the later line counts.")
+    columns = {
+        key: pick(cells, rows) for key, cells in listed.columns.items() if key != "label" or len(listed)
+    }
+    columns["id"] = cells_of(np.arange(1, network.size + 1))
+    if network.first_mode:
+        columns["kind"] = cells_of(
+            "first" if row < network.first_mode else "second" for row in range(network.size)
+        )
+    for name, values in network.columns.items():
+        if len(values) == network.size:
+            columns[name[1:]] = cells_of(values)
+        else:
+            source.notes.append(f"Left out the {name[1:]}, which has not one value for each vertex.")
+    return replace(listed, columns=columns, lines=np.append(listed.lines, 0)[rows])
+
+
+def _check_matrix(source: Source, network: _Network, section: str, line: int | None) -> None:
+    wanted = (network.first_mode or network.size) * (network.size - network.first_mode)
+    if section == "*matrix" and network.entries != wanted:
+        raise source.error(f"The matrix has {network.entries:,} entries, and needs {wanted:,}.", line)
+
+
+def _whole(source: Source, word: str, line: int) -> int:
+    if not word.isdecimal() or len(word) > 100:
+        raise source.error(f"Pajek needs a whole number here, not {quoted(word)}.", line)
+    return int(word)
