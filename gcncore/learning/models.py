@@ -89,7 +89,7 @@ MODELS = {
     ),
     "attention": Model(
         "Self-attention",
-        r"H' = \sigma\big(\operatorname{softmax}(H Q (H K)^\top / \sqrt d)\, H W\big)",
+        r"H' = \sigma\big((I + \operatorname{softmax}(H Q (H K)^\top / \sqrt d))\, H W\big)",
         "Vaswani et al. 2017",
         _KIPF,
         patience=10,

@@ -8,6 +8,8 @@ from torch import Tensor
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-8
+_FLUSH_EVERY, _FLUSH_BELOW = 64, 1e-30
+"""Idle weights and their means decay towards denormal numbers, which many processors are very slow with."""
 
 
 class Adam:
@@ -33,3 +35,6 @@ class Adam:
         bias_1, bias_2 = 1 - _BETA_1**self.steps, math.sqrt(1 - _BETA_2**self.steps)
         root = torch.sqrt(v, out=g).add_(_EPSILON * bias_2)
         self.vector.addcdiv_(m, root, value=-self.learning_rate * bias_2 / bias_1)
+        if self.steps % _FLUSH_EVERY == 0:
+            for state in (self.vector, m, v):
+                state.masked_fill_(state.abs() < _FLUSH_BELOW, 0)

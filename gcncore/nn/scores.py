@@ -60,8 +60,10 @@ class Best:
     def offer(self, epoch: int, rank: Tensor, tensors: Sequence[Tensor]) -> None:
         better = rank >= self.rank
         self.epoch.masked_fill_(better, epoch)
-        for kept, new in zip([self.rank, *self.tensors], [rank, *tensors], strict=True):
-            torch.where(better, new, kept, out=kept)
+        self.rank = torch.maximum(rank, self.rank)
+        share = better.float()  # exactly 0 or 1, and quicker than `where`
+        for kept, new in zip(self.tensors, tensors, strict=True):
+            kept.lerp_(new, share)
 
 
 class Patience:

@@ -111,7 +111,8 @@ def dense_stack(config, A, A_hat, X, w):
                 heads.append(scores.masked_fill(A + I == 0, -math.inf).softmax(1) @ Z)
             return torch.cat(heads, 1) + w[f"b{l}"]
         if config.model == "attention":
-            return functional.scaled_dot_product_attention(*(H @ w[f"{letter}{l}"] for letter in "QKW"))
+            complete = (H @ w[f"Q{l}"] @ (H @ w[f"K{l}"]).T / 5**0.5).softmax(1)
+            return (I + complete) @ H @ w[f"W{l}"]
         if config.model == "spectral":
             frequency = values.round(decimals=6).unique(return_inverse=True)[1]
             return U @ torch.diag(w[f"theta{l}"][frequency, 0]) @ U.T @ H @ w[f"W{l}"]
@@ -244,3 +245,29 @@ def test_adam_takes_torchs_steps():
         loss(*theirs).backward()
         peer.step()
     torch.testing.assert_close(ours, theirs, rtol=1e-4, atol=1e-5)
+
+
+def test_idle_weights_never_become_denormal():
+    weight = torch.linspace(-1, 1, 50).requires_grad_()
+    adam, smallest = Adam([weight], [0], 0.01), 1
+    for step in range(1000):
+        adam.step(weight.sum() * (step == 0))
+        smallest = min(smallest, adam.mean[0].item() or 1)
+    assert torch.finfo().tiny < smallest < 1e-30
+
+
+def test_self_attention_is_a_geometric_gcn_on_the_complete_graph():
+    peer = pytest.importorskip("torch_geometric.nn")
+    network, X = build(sample(sparse_features=False), CASES["attention"])
+    pairs = torch.ones((len(X), len(X))).nonzero().T
+
+    def reference(w):
+        H = X
+        for l in (1, 2, 3, 4):
+            weights = torch.eye(len(X)) + (H @ w[f"Q{l}"] @ (H @ w[f"K{l}"]).T / 5**0.5).softmax(1)
+            layer = peer.GCNConv(1, 1, bias=False, normalize=False)
+            Z = call(layer, {"lin.weight": w[f"W{l}"].T}, H, pairs, weights.T.flatten())
+            H = Z.relu()
+        return Z
+
+    assert_agrees(network, reference)

@@ -39,7 +39,7 @@ def make_network(graph: Graph, task: Task, config: TrainConfig, device: torch.de
     model, n = MODELS[config.model], graph.node_count
     if model.most_nodes is not None and n > model.most_nodes:
         raise InputError(
-            f"The model {config.model!r} holds an n × n matrix, so it takes at most {model.most_nodes:,} "
+            f"The model {config.model!r} grows as n × n, so it takes at most {model.most_nodes:,} "
             f"nodes, and this graph has {n:,}. Use a sparse model such as 'chebnet' or 'gat'."
         )
     if device.type == "cpu" and (size := _size(graph, task, config.resolved())) > MOST_NUMBERS:
@@ -51,9 +51,9 @@ def make_network(graph: Graph, task: Task, config: TrainConfig, device: torch.de
 
 
 def _size(graph: Graph, task: Task, config: TrainConfig) -> int:
-    """Roughly how many weights, activations and attention scores there are."""
+    """Roughly how many weights and activations there are. Attention heads also hold a row for each edge."""
     n, depth, heads = graph.node_count, config.depth or 1, config.heads or 0
     width = max((config.hidden or 0) * max(heads, 1), len(task.classes.names))
     weights = (task.features.shape[1] + depth * width) * width * ((config.order or 0) + 1)
-    scores = n * n if config.model == "attention" else 2 * graph.edge_count * width * bool(heads)
-    return int(weights + depth * (n * width + scores))
+    rows = n + 2 * graph.edge_count if heads else n
+    return int(weights + depth * rows * width)

@@ -1,7 +1,7 @@
 """Self-attention (Vaswani et al. 2017): a convolution on the complete graph, weighted by the features."""
 
-import torch
 from torch import Tensor
+from torch.nn.functional import pad, scaled_dot_product_attention
 
 from gcncore.graph import Graph
 from gcncore.nn.network import Stack
@@ -9,7 +9,10 @@ from gcncore.nn.sparse import Matrix
 
 
 class SelfAttention(Stack):
-    """H ← σ(softmax(HQ (HK)ᵀ / √d) H W). It never sees the edges."""
+    """H ← σ((I + softmax(HQ (HK)ᵀ / √d)) H W). It never sees the edges.
+
+    I is the Transformer's skip connection. Without it the nodes average to one point and nothing is learned.
+    """
 
     def build(self, graph: Graph) -> None:
         shapes = self.shapes()
@@ -18,10 +21,9 @@ class SelfAttention(Stack):
         self.Q = self.layer_weights("Q", keys)
         self.K = self.layer_weights("K", keys)
 
-    def attention(self, l: int, H: Matrix) -> Tensor:
-        """The n × n operator of layer l. Each row sums to 1."""
-        queries, keys = H @ self.Q[l][0], H @ self.K[l][0]
-        return torch.softmax(queries / self.config.hidden**0.5 @ keys.T, dim=1)
-
     def convolve(self, l: int, H: Matrix) -> Tensor:
-        return self.attention(l, H) @ (H @ self.W[l][0])
+        queries, keys, values = (H @ weights[l][0] for weights in (self.Q, self.K, self.W))
+        d, width = keys.shape[1], values.shape[1]
+        # The fused kernel, which stores no n × n matrix, needs four axes and equal widths.
+        q, k, v = (pad(M, (0, max(d, width) - M.shape[1]))[None, None] for M in (queries, keys, values))
+        return values + scaled_dot_product_attention(q, k, v, scale=d**-0.5)[0, 0, :, :width]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import chain
 
 import torch
 from torch import Tensor
@@ -25,6 +26,10 @@ class GCN(Stack):
         if self.jumps:
             shapes[-1] = (self.config.hidden * (self.config.depth - 1), self.class_count)
         self.W = self.layer_weights("W", shapes, len(self.operators))
+        if "residual" in remedies:
+            # At full size the sum of the branches grows exponentially: a first loss of 10,000 at 32 layers.
+            for W in chain.from_iterable(self.W[1:-1]):
+                W.detach().div_(self.config.depth - 2)
 
     def layers(self) -> Iterator[Tensor]:
         operators, remedies = self.operators, self.config.remedies

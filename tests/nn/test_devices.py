@@ -1,0 +1,85 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from gcncore import InputError, nn
+from gcncore.datasets.catalog import example
+from gcncore.learning.config import MODELS, REMEDIES, TrainConfig
+from gcncore.nn.adam import Adam
+from gcncore.nn.devices import choose_device, describe
+from gcncore.nn.training import Training
+
+needs_cuda = pytest.mark.skipif(
+    not torch.cuda.is_available(), reason="needs an NVIDIA GPU and a CUDA build of torch"
+)
+every_model = pytest.mark.parametrize(
+    "config",
+    [TrainConfig(model=name, depth=3) for name in MODELS] + [TrainConfig(depth=3, remedies=REMEDIES)],
+    ids=[*MODELS, "remedies"],
+)
+
+
+def test_without_a_card_auto_is_the_cpu_and_cuda_is_explained(blocks, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert describe(choose_device("auto")) == describe(choose_device("CPU")) == "CPU"
+    with pytest.raises(InputError, match=r"cannot use the GPU.*'cpu'"):
+        nn.train(blocks, device="cuda")
+    with pytest.raises(InputError, match="no device called 'tpu'"):
+        choose_device("tpu")
+
+
+def test_with_a_card_auto_is_cuda(monkeypatch):
+    for name, value in {"is_available": True, "current_device": 0, "device_count": 2}.items():
+        monkeypatch.setattr(torch.cuda, name, lambda value=value: value)
+    assert [str(choose_device(name)) for name in ("auto", "cuda:1", "cpu")] == ["cuda:0", "cuda:1", "cpu"]
+    with pytest.raises(InputError, match="no GPU 2"):
+        choose_device("cuda:2")
+
+
+@pytest.mark.parametrize(
+    ("error", "message"), [(torch.OutOfMemoryError, "GPU.*'cpu'"), (MemoryError, "smaller")]
+)
+def test_running_out_of_memory_is_explained(blocks, monkeypatch, error, message):
+    def step(self, loss):
+        raise error
+
+    monkeypatch.setattr(Adam, "step", step)
+    with pytest.raises(InputError, match=message):
+        nn.train(blocks)
+
+
+@needs_cuda
+@every_model
+def test_cuda_agrees_with_the_cpu(blocks, config):
+    config = replace(config, epochs=5, dropout=0, edge_dropout=0)
+    cpu, cuda = (nn.train(blocks, config, device) for device in ("cpu", "cuda"))
+    assert cuda.device.startswith("CUDA (")
+    for part in cpu.loss:
+        np.testing.assert_allclose(cuda.loss[part], cpu.loss[part], rtol=5e-3, atol=1e-4)
+
+
+@needs_cuda
+@every_model
+def test_a_seed_repeats_on_cuda(blocks, config):
+    first, second = (nn.train(blocks, replace(config, epochs=10), "cuda") for _ in range(2))
+    np.testing.assert_allclose(first.probabilities, second.probabilities, atol=1e-4)
+
+
+@needs_cuda
+@every_model
+def test_an_epoch_does_not_wait_for_cuda(blocks, config):
+    training = Training(blocks, replace(config, early_stopping=False), "cuda", record=False)
+    next(training)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        assert next(training) == 2
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+
+
+@needs_cuda
+def test_coras_accuracy_on_cuda(real_data):
+    graph = example("cora")
+    assert np.mean([nn.train(graph, TrainConfig(seed=seed), "cuda").test_accuracy for seed in range(5)]) > 0.8
