@@ -40,7 +40,8 @@ class ChebyshevTerms:
         c = coefficients(filter, self.order if order is None else order, self.largest, jackson)
         if len(c) > len(self.terms):
             raise InputError(f"The terms stop at order {self.order}, not {order}. Compute more of them.")
-        return np.tensordot(c, self.terms[: len(c)], axes=1)
+        # Not BLAS, whose threads make this small product ten times slower when the cores are busy.
+        return np.asarray(np.einsum("k,k...->...", c, self.terms[: len(c)]))
 
 
 def chebyshev_terms(

@@ -83,4 +83,4 @@ def band_energies(
     above = (angles * moments[0] + 2 * np.sin(np.outer(angles, k[1:])) @ (moments[1:] / k[1:])) / np.pi
     if not largest:  # no edges: everything lies at 0
         above = np.where((bounds <= 0) & (np.arange(len(bounds)) < len(bounds) - 1), moments[0], 0.0)
-    return np.maximum(-np.diff(above), 0)
+    return np.asarray(np.maximum(-np.diff(above), 0))

@@ -17,8 +17,8 @@ from gcncore.spectral.solver.components import nonzero_modes
 from gcncore.spectral.solver.largest import largest_value
 from gcncore.spectral.solver.problem import Problem
 
-ROUND_OFF = 1e-12
-"""A value below this share of a signal's size is taken as zero."""
+_ROUND_OFF = 1e-10
+"""A value below this share of the largest in play is taken as zero."""
 
 _STEPS_BETWEEN_PROJECTIONS = 8
 
@@ -49,7 +49,7 @@ def dirichlet_quotient(laplacian: csr_array, signal: Floats) -> float:
 def sign_changes(graph: Graph, signal: Floats) -> Booleans:
     """For each row of `graph.edges`, whether its ends have opposite signs. Round-off has no sign."""
     x = checked_signal(signal, graph.node_count)
-    signs = np.sign(x) * (np.abs(x) > 1e-9 * np.abs(x).max())
+    signs = np.sign(x) * (np.abs(x) > _ROUND_OFF * np.abs(x).max(axis=0))
     return np.asarray(signs[graph.edges[:, 0]] * signs[graph.edges[:, 1]] < 0)
 
 
@@ -69,7 +69,7 @@ def mixing_rate(graph: Graph, *, progress: Progress = silent) -> float:
     most_negative = 1 - 2 / (graph.degrees.max() + 1)  # no eigenvalue of Â lies further below 0
     if most_negative > rate:
         rate = max(rate, largest_value(problem) - 1)
-    return rate if rate > ROUND_OFF else 0.0
+    return rate if rate > _ROUND_OFF else 0.0
 
 
 def steps_to_smooth(rate: float, tolerance: float = 0.01) -> int:

@@ -1,7 +1,5 @@
 """The lowest modes of one large component: choosing a method, running it, and checking it."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
@@ -27,6 +25,9 @@ RESIDUAL = 1e-9
 _QUICK_CUT, _WIDEST_CUT = 2_000, 12_000
 """Elimination fills in a dense block about as wide as the cut: under a second's work, and a gigabyte."""
 
+_FEW_CYCLES = 3
+"""Through the tree, a solve takes one step for each cycle, and one more."""
+
 _PASSES_A_MODE = 10_000
 """How often a method may multiply by L, for each mode, before it is given up."""
 
@@ -49,7 +50,7 @@ def methods_for(problem: Problem) -> tuple[Transform, ...]:
     """The methods that fit in memory, the most promising first."""
     A = problem.adjacency
     cycles = A.nnz // 2 - problem.size + 1
-    if not cycles:
+    if cycles <= _FEW_CYCLES:
         return through_tree, factorized
     cut = min(cycles, _widest_level(A))
     if cut <= max(_QUICK_CUT, 4 * problem.size**0.5):
@@ -92,7 +93,8 @@ def _with_all_repeats(problem: Problem, operator: Operator, count: int) -> Modes
     """Lanczos sees one copy of a repeated eigenvalue, and the others only by luck. So search again from a
     new start, at right angles to the modes in hand, until what turns up is no lower than they are."""
     random = np.random.default_rng(0)
-    values, vectors = np.empty(0), np.empty((problem.size, 0))
+    values: Floats = np.empty(0)
+    vectors: Floats = np.empty((problem.size, 0))
     wanted = count
     for _ in range(2 * count + 10):
         outside = _projection(np.vstack([problem.null, vectors.T]))
@@ -114,7 +116,7 @@ def _search(
     deflated = LinearOperator((n, n), lambda x: outside(operator(outside(x))), dtype=float)
     start, room = outside(random.standard_normal(n)), min(n - 1, max(2 * count + 1, count + 20))
     try:
-        gains, basis = eigsh(deflated, count, which="LA", v0=start, ncv=room, tol=1e-11, maxiter=300)
+        gains, basis = eigsh(deflated, count, which="LA", v0=start, ncv=room, tol=1e-10, maxiter=300)
     except ArpackError as error:
         gains, basis = getattr(error, "eigenvalues", np.empty(0)), getattr(error, "eigenvectors", None)
     if len(gains):
@@ -128,7 +130,7 @@ def _search(
     return _search(problem, operator, outside, 1, random)
 
 
-def _projection(rows: Floats) -> Callable[[Floats], Floats]:
+def _projection(rows: Floats) -> Operator:
     """x ↦ the part of x at right angles to some orthonormal rows."""
     return lambda x: x - rows.T @ (rows @ x)
 
