@@ -168,7 +168,7 @@ def _show(source: Source, nodes: Table) -> None:
 
 
 def _from_points(source: Source, contents: Contents) -> dict[str, Any]:
-    """Points are near by their position if they have one and no features are asked for, else by their features."""
+    """Points are near by position if they have one and no features are asked for, else by features."""
     table, options = contents.nodes, source.options
     assert table is not None
     names = list(table.columns)

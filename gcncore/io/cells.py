@@ -100,10 +100,13 @@ def local_numbers(cells: Cells, decimal: str | None, usual: str) -> tuple[Floats
 
     Unless `decimal` is given, the cells decide. If all are like 1,234, the `usual` mark is taken.
     """
+    import pyarrow.compute as pc
+
     values = plain_numbers(cells)
     if (decimal or usual) == "." and not np.isnan(values[~is_blank(cells)]).any():
         return values, ""
-    cells = substitute(substitute(cells, "^−", "-"), rf"(\d){_SPACED}(\d{{3}})", r"\1\2")
+    cells = substitute(pc.utf8_normalize(cells, "NFKC"), "^−", "-")  # full-width digits too
+    cells = substitute(cells, rf"(\d){_SPACED}(\d{{3}})", r"\1\2")
     either = matches(cells, _EITHER)
     commas = matches(cells, r"^[-+]?[\d.]*,\d+([eE][-+]?\d+)?$")
     points = matches(cells, r"^[-+]?[\d,]*\.\d+$|^\d+(,\d{3}){2,}$")
@@ -115,3 +118,14 @@ def local_numbers(cells: Cells, decimal: str | None, usual: str) -> tuple[Floats
     values[grouped] = plain_numbers(substitute(substitute(cells.filter(grouped), rf"\{group}", ""), ",", "."))
     doubtful = commas.any() or grouped.any() or (either.any() and not (points & ~either).any())
     return values, mark if doubtful and not decimal else ""
+
+
+def lookalikes(cells: Cells) -> list[str]:
+    """Two of some distinct cells that differ only in letter case, kind of space or Unicode form."""
+    import pyarrow.compute as pc
+
+    if not matches(cells, r"[^\x00-\x40\x5b-\x7e]").any():
+        return []
+    first = find(folded := pc.utf8_lower(pc.utf8_normalize(cells, "NFKC")), folded)
+    later = np.flatnonzero(first != np.arange(len(cells)))[:1]
+    return texts(cells.take(np.r_[first[later], later]))

@@ -26,7 +26,7 @@ def convert(kind: str, data: bytes) -> bytes:
         child = subprocess.run(command, input=data, capture_output=True, timeout=SECONDS, env=environment)
     except subprocess.TimeoutExpired as error:
         raise MemoryError from error
-    if b"MemoryError" in child.stderr or b"memory allocation" in child.stderr:
+    if any(sign in child.stderr for sign in (b"MemoryError", b"memory allocation", b"limit exceeded")):
         raise MemoryError
     if child.returncode:
         last_line = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]

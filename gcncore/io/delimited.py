@@ -18,6 +18,8 @@ from gcncore.io.options import SEPARATORS
 from gcncore.io.source import Source
 from gcncore.words import counted
 
+_SHEET_ERROR = r"^#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)"
+
 
 def lines_of(source: Source) -> Cells:
     import pyarrow.compute as pc
@@ -27,14 +29,20 @@ def lines_of(source: Source) -> Cells:
     return pc.split_pattern(cells_of([text]), "\n").flatten()
 
 
-def read_grid(source: Source) -> Grid:
+def read_grid(source: Source, *, one_column: bool = False) -> Grid:
+    """`one_column` says that the file may be a plain list, whose lines hold spaces."""
     lines = lines_of(source)
     marked, blank = matches(lines, r"^\s*[#%]"), ~matches(lines, r"\S")
+    marked[marked] = ~matches(lines.filter(marked), _SHEET_ERROR)
+    hint = re.match(r'"?sep=(.)"?[,;\t]*$', texts(lines[:1])[0][:100])  # Excel's
+    blank[0] |= bool(hint)
     data = np.flatnonzero(~marked & ~blank)
     sample = texts(lines.take((data if len(data) else np.flatnonzero(~blank))[:50]))
     if any(re.search(r"[ ,;\t]\{('.*)?\}$", line[:1000]) for line in sample[:1]):
         lines, sample = _without_dictionaries(lines), texts(_without_dictionaries(cells_of(sample)))
-    separator = source.found["separator"] = source.options.separator or _separator(sample)
+    separator = source.found["separator"] = source.options.separator or (
+        hint[1] if hint else _separator(sample, one_column)
+    )
     comments = _comments(lines, marked, data, separator) if marked.any() else marked
     if comments.any() and len(data) and (last := np.flatnonzero(comments[: data[0]])[-1:]).size:
         row, header = int(last[0]), texts(lines.take(last))[0].lstrip("#% \t")
@@ -58,7 +66,8 @@ def split_rows(source: Source, lines: Cells, skip: Booleans, separator: str) -> 
         rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(kept))
     else:
         rows = pc.split_pattern(kept, separator)
-    cells, widths, numbers = rows.flatten(), np.diff(rows.offsets), np.flatnonzero(~skip) + 1
+    numbers: Integers = np.flatnonzero(~skip) + 1
+    cells, widths = rows.flatten(), np.diff(rows.offsets)
     del kept, rows
     if separator == " " and not (filled := flags(pc.not_equal(cells, ""))).all():
         cells, widths = cells.filter(filled), np.add.reduceat(filled, np.cumsum(widths) - widths, dtype=int)
@@ -115,27 +124,28 @@ def _split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
-def _separator(sample: list[str]) -> str:
+def _separator(sample: list[str], one_column: bool) -> str:
     """The mark that gives a header of known names, or else cuts most lines into the same number of cells."""
-    if not sample or (
-        words.called(sample[:1], words.ID + words.NAME) and not re.search("[\t;,| ]", sample[0].strip())
-    ):
-        if len(sample) < 2 or not words.ends_among(re.split("[\t;,| ]", sample[1])):
-            return "\t"  # one column of ids, which may hold any other mark
     splits = {mark: [_split(line, mark) for line in sample] for mark in SEPARATORS}
     for number, mark in product(range(min(len(sample), 10)), "\t;,|"):
         row = splits[mark][number]
         if words.ends_among(row) or (number == 0 and len(row) > 1 and row[0] == "id"):
             return mark
+    lone_header = words.called(sample[:1], words.ID + words.NAME) and all(
+        len(rows[0]) == 1 for rows in splits.values()
+    )
+    if not sample or (one_column and lone_header):
+        return "\t"  # one column of ids, which may hold any other mark
     scores = {}  # the share of lines that are cut, and of those cut into the usual number of cells
     for mark, rows in splits.items():
         widths = Counter(len(row) for row in rows if len(row) > 1)
         scores[mark] = (widths.total() / len(rows), max(widths.values(), default=0) / len(rows))
-    with_commas = [cell for row in splits[" "] for cell in row if "," in cell]
-    if scores[" "][0] == 1 and with_commas and all(map(is_number, with_commas)):
-        if not any("," in cell for row in splits[" "] for cell in row[:2]):
-            scores[","] = (0, 0)  # they are decimal commas
+    with_commas = [(j, cell) for row in splits[" "] for j, cell in enumerate(row) if "," in cell]
+    if all(j > 1 and is_number(cell) for j, cell in with_commas):
+        scores[","] = (0, 0)  # they are decimal commas
     best = max("\t;,|", key=scores.__getitem__)
+    if one_column and scores[best][0] <= 0.5 and scores[" "][0] < 0.8:
+        return "\t"
     if (
         best == "\t"
         and scores[" "] == (1, 1)

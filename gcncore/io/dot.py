@@ -74,7 +74,7 @@ class _Parser:
         return self.source.error(f"DOT needs {what} here, not {found}.", self.line)
 
     def name(self) -> str:
-        parts = []
+        parts: list[str] = []
         while not parts or self.accept("+"):
             if self.token in _NOT_A_NAME:
                 raise self.wanted("a name")
@@ -123,7 +123,7 @@ class _Parser:
         return [node for group in groups for node in group]
 
     def group(self, node_style: Fields, edge_style: Fields, depth: int) -> list[str]:
-        """One side of an edge: a subgraph, or nodes less their ports. A graph's `key = value` has no nodes."""
+        """One side of an edge: a subgraph, or nodes less their ports. `key = value` has none."""
         if self.accept("subgraph") and self.token != "{":
             self.name()
         if self.token == "{":

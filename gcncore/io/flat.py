@@ -45,7 +45,7 @@ class FlatNodes:
         )
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """Each node's values without the gaps and zero features, except that the first node has every column."""
+        """Each node's values without gaps and zero features, except that the first has every column."""
         columns, X = {key: cells.tolist() for key, cells in self.columns.items()}, self.features
         for node in range(X.shape[0]):
             values = {key: cells[node] for key, cells in columns.items()}
@@ -61,8 +61,12 @@ class FlatNodes:
 
 
 def flatten(graph: Graph, name_column: str = "name", reserved: tuple[str, ...] = ()) -> FlatNodes:
-    """`reserved` are the names, beside "id", that the format has its own use for."""
-    names = {name_column: np.array(graph.names, dtype=object)} if graph.names != graph.ids else {}
+    """`reserved` are names that the format has its own use for. A reserved name column is always written."""
+    names = (
+        {name_column: np.array(graph.names, dtype=object)}
+        if graph.names != graph.ids or name_column in reserved
+        else {}
+    )
     axes = {} if graph.positions is None else dict(zip("xyz", graph.positions.T, strict=False))
     taken = list(dict.fromkeys(["id", *reserved, *names, *axes]))
     safe = (

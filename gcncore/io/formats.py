@@ -14,7 +14,7 @@ from gcncore.io.json_graphs import read_json
 from gcncore.io.matrix_market import read_matrix_market
 from gcncore.io.numeric import read_mat, read_npz
 from gcncore.io.pajek import read_pajek
-from gcncore.io.source import Source
+from gcncore.io.source import Source, tidied
 from gcncore.io.table import Contents
 from gcncore.io.tabular import SHAPES, read_sif, read_table
 from gcncore.io.workbooks import read_workbook
@@ -33,6 +33,11 @@ class Format:
 
 
 _COMMENTS = r"(?:\s|[#%][^\n]*|//[^\n]*|/\*.*?\*/)*+"
+_GML = _COMMENTS + r'(?:\w+\s+(?:"[^"]*"|[\d.]+)\s+){0,9}graph\s*\['
+_DOT = _COMMENTS + r'(strict\s+)?(di)?graph\b\s*("[^"]*"|[\w.]+)?' + _COMMENTS + r"\{"
+_PAJEK = _COMMENTS + r"\*(network|vertices)\b"
+_JSON = r'\{\s*"[^"]*"\s*:|\[\s*[\[{]'
+_XML_BYTES = slow_format(200, "XML")
 
 FORMATS = {
     "edge-list": Format("Edge list", (".csv", ".tsv", ".txt", ".edges", ".edgelist", ".konect"), read_table),
@@ -40,17 +45,17 @@ FORMATS = {
     "adjacency-list": Format("Adjacency list", (".adjlist",), read_table),
     "points": Format("Table of points", (), read_table),
     "xlsx": Format("Workbook", (".xlsx", ".xlsm", ".xls", ".ods"), read_workbook, b"\xd0\xcf\x11\xe0"),
-    "graphml": Format("GraphML", (".graphml", ".xml"), read_graphml, r"(?=<).*?<?(?<=<|:)graphml[\s>]", slow_format(200, "XML")),
-    "gexf": Format("GEXF", (".gexf",), read_gexf, r"(?=<).*?<gexf[\s>]", slow_format(200, "XML")),
-    "gml": Format("GML", (".gml",), read_gml, _COMMENTS + r'(?:\w+\s+(?:"[^"]*"|[\d.]+)\s+){0,9}graph\s*\[', slow_format(100, "GML")),
-    "pajek": Format("Pajek", (".net", ".paj"), read_pajek, _COMMENTS + r"\*(network|vertices)\b", slow_format(50, "Pajek")),
+    "graphml": Format("GraphML", (".graphml", ".xml"), read_graphml, r"(?=<).*[<:]graphml[\s>]", _XML_BYTES),
+    "gexf": Format("GEXF", (".gexf",), read_gexf, r"(?=<).*<gexf[\s>]", _XML_BYTES),
+    "gml": Format("GML", (".gml",), read_gml, _GML, slow_format(100, "GML")),
+    "pajek": Format("Pajek", (".net", ".paj"), read_pajek, _PAJEK, slow_format(50, "Pajek")),
     "matrix-market": Format("Matrix Market", (".mtx", ".mm"), read_matrix_market, r"%+\s*matrixmarket"),
-    "dot": Format("DOT", (".dot", ".gv"), read_dot, _COMMENTS + r'(strict\s+)?(di)?graph\b\s*("[^"]*"|[\w.]+)?' + _COMMENTS + r"\{", slow_format(50, "DOT")),
-    "json": Format("JSON", (".json", ".cyjs"), read_json, r'\{\s*"[^"]*"\s*:|\[\s*[\[{]', slow_format(100, "JSON")),
+    "dot": Format("DOT", (".dot", ".gv"), read_dot, _DOT, slow_format(50, "DOT")),
+    "json": Format("JSON", (".json", ".cyjs"), read_json, _JSON, slow_format(100, "JSON")),
     "sif": Format("SIF", (".sif",), read_sif),
     "mat": Format("MATLAB", (".mat",), read_mat, b"MATLAB "),
     "npz": Format("NumPy", (".npz", ".npy"), read_npz, b"\x93NUMPY"),
-}  # fmt: skip
+}
 GRAPH_SUFFIXES = tuple(
     suffix for name, each in FORMATS.items() if name not in SHAPES for suffix in each.suffixes
 )
@@ -79,7 +84,7 @@ def format_of(source: Source) -> str:
         return "xlsx" if binary == "xlsx" and asked in SHAPES else asked
     if binary or (source.suffix == ".mat" and b"\0" in source.data[:20]):  # version 4 has no mark
         return binary or "mat"
-    start = source.data[:16384].decode(source.encoding, "ignore").lstrip("\ufeff \t\r\n").replace("\r", "\n")
+    start = tidied(source.data[:16384].decode(source.encoding, "ignore")).lstrip()
     for name, each in FORMATS.items():
         if isinstance(each.opening, str) and each.opening and re.match(each.opening, start, re.I | re.S):
             return name

@@ -1,5 +1,6 @@
 """GEXF 1.1 to 1.3, as Gephi and NetworkX write it."""
 
+from dataclasses import replace
 from typing import Any
 
 from gcncore.io.markup import Element, elements
@@ -21,7 +22,7 @@ def read_gexf(source: Source) -> Contents:
             for attribute in element.below("attribute"):
                 key = attribute.fields.get("id", "")
                 title = titles[kind][key] = attribute.fields.get("title", key)
-                defaults[kind] |= {title: default.text for default in attribute.below("default")}
+                defaults[kind].update((title, default.text) for default in attribute.below("default"))
         elif tag == "node":
             own = {"id": fields.get("id"), "label": fields.get("label")}
             for position in element.below("position"):
@@ -39,7 +40,11 @@ def read_gexf(source: Source) -> Contents:
                 )
         else:
             roles |= recorded_roles(element.text)
-    return Contents(edges.table(defaults["edge"]), nodes.table(defaults["node"]), directed, roles)
+    table = nodes.table(defaults["node"])
+    drawn_z = "z" in table.columns and ("z" not in titles["node"].values() or "z 2" in table.columns)
+    if drawn_z and "z" not in roles.get("position", ()) and not table.numbers("z").any():  # a flat drawing
+        table = replace(table, columns={key: cells for key, cells in table.columns.items() if key != "z"})
+    return Contents(edges.table(defaults["edge"]), table, directed, roles)
 
 
 def _values(element: Element, titles: dict[str, str]) -> dict[str, str | None]:

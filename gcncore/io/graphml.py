@@ -29,7 +29,9 @@ def read_graphml(source: Source) -> Contents:
             roles |= {"name": "label"} if "label" in drawn else {}
             nodes.add(element.line, beside({"id": fields.get("id"), **drawn}, _data(element, names)))
         elif tag == "edge":
-            ends = {key: fields.get(key) for key in ("source", "target", "weight") if key in fields}
+            ends: dict[str, Any] = {
+                key: fields.get(key) for key in ("source", "target", "weight") if key in fields
+            }
             edges.add(element.line, beside(ends, _data(element, names)))
             directed |= fields.get("directed") == "true"
         elif tag == "graph":

@@ -81,7 +81,7 @@ def _parse(source: Source) -> Any:
         return found
 
     try:
-        return json.loads(text, object_pairs_hook=located)
+        return json.loads(text, object_pairs_hook=located, parse_constant=str)
     except json.JSONDecodeError as error:
         raise source.error(
             f"The JSON is damaged at column {error.colno}: {error.msg}.", error.lineno
@@ -93,7 +93,7 @@ def _items(source: Source, root: Any) -> Iterator[tuple[bool, Any, dict[str, Any
     if isinstance(root, list):
         for item in root:
             wrapped = isinstance(item, dict) and isinstance(item.get("data"), dict)
-            yield not wrapped or "source" in item["data"] and "target" in item["data"], item, {}
+            yield not wrapped or ("source" in item["data"] and "target" in item["data"]), item, {}
     elif not isinstance(root, dict):
         raise source.error("This JSON holds no graph. Give it lists called 'nodes' and 'edges'.")
     elif lists := words.called(
@@ -153,39 +153,39 @@ def _has_object(row: list[Any]) -> bool:
 
 
 def _fields(item: Any, in_order: tuple[str, ...]) -> dict[str, Any]:
-    """An item as flat fields. A list gives its values `in_order`."""
+    """An item as flat fields. A list gives its values `in_order`, and may end in more fields."""
     if not isinstance(item, dict):
         values = item if isinstance(item, list) and (len(in_order) > 1 or _has_object(item)) else [item]
-        last = values[-1] if values and isinstance(values[-1], dict) else None
-        return beside(
-            dict(zip(in_order, values[: len(values) - (last is not None)], strict=False)),
-            _fields(last or {}, ()),
-        )
+        listed = dict(zip(in_order, (value for value in values if not isinstance(value, dict)), strict=False))
+        return beside(listed, _fields(values[-1], ())) if _has_object(values[-1:]) else listed
     if not any(isinstance(value, dict | list) for value in item.values()):
         return item
+    if isinstance(item.get("data"), dict) and "id" not in item and "source" not in item:
+        item = _from_cytoscape(item)
     fields: dict[str, Any] = {}
     inner: dict[str, Any] = {}
-    cytoscape = isinstance(item.get("data"), dict) and "id" not in item
     for key, value in item.items():
         if isinstance(value, dict) and key in _WRAPPERS:
             inner |= _fields(value, ())
         elif key in ("pos", "position") and isinstance(value, dict | list):
             fields |= value if isinstance(value, dict) else dict(zip("xyz", value, strict=False))
-        elif (
-            isinstance(value, list)
-            and key in ("x", "feat", "feature", "features")
-            and in_order != ("source", "target", "weight")
-        ):
+        elif isinstance(value, list) and key in ("x", "feat", "feature", "features"):
             fields |= {f"{FEATURE}{number}": entry for number, entry in enumerate(value)}
         elif isinstance(value, dict) and key in ("source", "target"):  # d3 after it has run
             fields[key] = value.get("id", value.get("index"))
-        elif not (cytoscape and (key in _STATE or value == "")):
+        else:
             fields[key] = value
-    if cytoscape and isinstance(fields.get("y"), int | float):
-        fields["y"] = -fields["y"]
-    if cytoscape and "id" in inner and as_text(inner.get("value")) == inner["id"]:
-        del inner["value"]  # NetworkX repeats the id
     return beside(fields, inner)
+
+
+def _from_cytoscape(element: dict[str, Any]) -> dict[str, Any]:
+    """An element less the state of the display, with y pointing up."""
+    kept = {key: value for key, value in element.items() if key not in _STATE and value != ""}
+    if isinstance(place := kept.get("position"), dict) and isinstance(place.get("y"), int | float):
+        place["y"] = -place["y"]
+    if as_text(kept["data"].get("value")) == kept["data"].get("id"):
+        kept["data"].pop("value", None)  # NetworkX repeats the id
+    return kept
 
 
 def _resolve(source: Source, edges: Table, nodes: Table) -> tuple[Table, Table, str]:

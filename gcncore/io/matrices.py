@@ -1,5 +1,6 @@
 """Adjacency matrices in a table, with labels on both axes, one or none."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,32 +23,31 @@ def matrix_layout(grid: Grid) -> tuple[bool, bool] | None:
     first, rows, width = grid.head[0], len(grid), grid.width
     if words.ends_among(first) or rows < 2 or width < 2 or rows > limits.COLUMNS.most:
         return None
-    labels, across = texts(grid[1:].column(0)), first[len(first) == width :]
-    if (
-        len(across) == len(set(labels)) == len(labels) > 1
-        and len(set(across) & set(labels)) > len(labels) / 2
-    ):
-        if not first[0] or len(first) < width or not is_number(first[0]):
-            return (True, True) if _is_numeric(grid.head[1:], 1) else None
-    if (
-        (not first[0] or len(first) < width)
-        and _is_numeric(grid.head[1:], 1)
-        and len(set(labels)) == rows - 1
-    ):
-        binary = all(cell in ("", "0", "1") for row in grid.head[1:] for cell in row[1:])
-        worded = not all(map(is_number, labels + across))
-        if (binary and worded and width > 2) or (rows == width and _is_plausible(grid.head[1:], 1, rows - 1)):
-            return True, True
+    if _is_labelled_twice(grid):
+        return True, True
     layouts = {(False, False): width, (True, False): width + 1, (False, True): width - 1}
     for (top, left), height in layouts.items():
         names = first if top else [row[0] for row in grid.head] if left else []
         counting = names in ([str(j + start) for j in range(len(names))] for start in (0, 1))
-        labelled = len(set(names)) == len(names) and (
-            not any(map(is_number, names)) or (counting and width > 3)
-        )
+        worded = not any(map(is_number, names))
+        labelled = len(set(names)) == len(names) and (worded or (counting and width > 3))
         if rows == height and labelled and _is_numeric(grid.head[top:], left):
             return (top, left) if _is_plausible(grid.head[top:], left, rows - top) else None
     return None
+
+
+def _is_labelled_twice(grid: Grid) -> bool:
+    first, *below = grid.head
+    labels, across = texts(grid[1:].column(0)), first[len(first) == grid.width :]
+    if len(set(labels)) < len(labels) or not _is_numeric(below, 1):
+        return False
+    cornered = not first[0] or len(first) < grid.width
+    square, worded = len(across) == len(labels), not all(map(is_number, labels + across))
+    if 2 * len({*across} & {*labels}) > max(len(labels), len(across), 2) and (square or worded):
+        return cornered or not is_number(first[0])
+    binary = all(cell in ("", "0", "1") for row in below for cell in row[1:])
+    two_kinds = binary and worded and len(across) > 1
+    return cornered and (two_kinds or (square and _is_plausible(below, 1, len(labels))))
 
 
 def read_matrix_grid(grid: Grid) -> Contents:
@@ -84,11 +84,11 @@ def read_matrix_grid(grid: Grid) -> Contents:
         elif size <= 4 and not rows and not source.options.format:
             source.notes.append(f"Took the {size} × {size} table as a matrix. Say so if it is an edge list.")
     else:
-        raise source.error(
-            f"The matrix has {len(body):,} rows and {size:,} columns. Give it as many of each."
-        )
+        odd = sorted({*rows} ^ {*columns}) if rows and columns else []
+        advice = f"Only one side has {some(odd)}." if odd else "Give it as many of each."
+        raise source.error(f"The matrix has {len(body):,} rows and {size:,} columns. {advice}")
     if "" in ids or len(set(ids)) < len(ids):
-        twice = next(name for name in ids if name == "" or ids.count(name) > 1)
+        twice = next(name for name, count in Counter(ids).items() if name == "" or count > 1)
         raise source.error(f"The label {twice!r} is blank or repeated. Give each row and column its own.")
     nodes = id_table(source, ids)
     weights = Table(source, {"weight": cells}, body.lines[u], decimal=grid.decimal)

@@ -10,7 +10,7 @@ from scipy.sparse import csc_array
 from gcncore import limits
 from gcncore.arrays import Floats
 from gcncore.io import vocabulary as words
-from gcncore.io.cells import Cells, find, is_blank, joined, pick, texts
+from gcncore.io.cells import Cells, find, is_blank, joined, lookalikes, pick, texts
 from gcncore.io.roles import FEATURE, id_column, node_roles, numeric_columns
 from gcncore.io.source import quoted
 from gcncore.io.table import Table, beside
@@ -37,7 +37,8 @@ def keyed(table: Table, known: Cells, column: str | None) -> Table:
         codes = (find(cells, cells) for cells in table.columns.values())
         if (differs := np.any([code != code[first] for code in codes], axis=0)).any():
             row = int(differs.argmax())
-            problem = f"The id {quoted(table.cell(column, row))} is also on line {table.lines[first[row]]}, with other values."
+            node, line = quoted(table.cell(column, row)), table.lines[first[row]]
+            problem = f"The id {node} is also on line {line}, with other values."
             table.skip(differs, problem, "Give each node one row, or skip the later ones.")
         if count := int((repeated & ~differs).sum()):
             table.source.notes.append(f"Merged {counted(count, 'repeated row')} of nodes.")
@@ -50,7 +51,7 @@ def ids_of(table: Table) -> Cells:
 
 
 def join(tables: list[Table], ends: Cells, *, complete: bool) -> Table:
-    """One row for each node of some keyed tables and then of the edges. `complete` tables should list them all."""
+    """A row for each node of some keyed tables, then of the edges. If `complete`, gaps are noted."""
     last = tables[-1]
     ids = joined(*map(ids_of, tables), ends).unique()
     limits.NODES.check(len(ids), last.source.name)
@@ -65,6 +66,8 @@ def join(tables: list[Table], ends: Cells, *, complete: bool) -> Table:
             f"{counted(len(missing), 'id is', 'ids are')} missing from the node table of {last.source.name}, "
             f"and kept without its values: {some(texts(missing[:6]))}."
         )
+    if alike := lookalikes(ids):
+        last.source.notes.append(f"Some ids look alike, such as {some(alike)}, and are different nodes.")
     columns = beside({next(iter(last.columns)): ids}, columns)
     return replace(last, columns=columns, lines=np.append(last.lines, 0)[rows])
 
@@ -76,7 +79,7 @@ def node_fields(table: Table, stated: Mapping[str, Any]) -> dict[str, Any]:
     asked = [options.name, options.label, *(options.features or ()), *(options.position or ())]
     if key not in (table.column_called(name) for name in asked if name):
         table = replace(table, columns={name: cells for name, cells in table.columns.items() if name != key})
-    numbers = numeric_columns(table, stated.get("text", ()))
+    numbers = numeric_columns(table, set(stated.get("text", ())))
     roles = node_roles(table, numbers, stated)
     table.source.found.update(
         name=roles.name, label=roles.label, features=roles.features, position=roles.position
@@ -113,7 +116,8 @@ def _filled(table: Table, numbers: Mapping[str, Floats], column: str, ids: list[
         values[is_blank(table.columns[column])] = 0
     if (bad := ~np.isfinite(values)).any():
         row = int(bad.argmax())
-        problem = f"The {column!r} of the node {quoted(ids[row])} is {quoted(table.cell(column, row))}, not a number."
+        value = quoted(table.cell(column, row))
+        problem = f"The {column!r} of the node {quoted(ids[row])} is {value}, not a number."
         raise table.error(row, f"{problem} Fill it in, or choose other columns.")
     return values
 

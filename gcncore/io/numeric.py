@@ -117,7 +117,7 @@ def _contents(source: Source, variables: dict[str, Any], first: int) -> Contents
     if not sparse.issparse(matrix) and (matrix.shape[0] != matrix.shape[1] or "edge" in name):
         matrix, first = _listed_edges(source, name, matrix, variables, first)
     limits.EDGES.check(
-        (matrix.nnz if sparse.issparse(matrix) else np.count_nonzero(matrix)) // 2, source.name
+        (matrix.nnz if sparse.issparse(matrix) else int(np.count_nonzero(matrix))) // 2, source.name
     )
     nodes, offset = numbered_nodes(source, matrix.shape, first)
     matrix = sparse.coo_array(matrix.astype(np.float32) if matrix.dtype == np.float16 else matrix)
@@ -132,7 +132,7 @@ def _contents(source: Source, variables: dict[str, Any], first: int) -> Contents
 def _listed_edges(
     source: Source, name: str, array: Any, others: dict[str, Any], first: int
 ) -> tuple[Any, int]:
-    """An edge index of 2 × m or m × 2, or m × 3 with weights, as a matrix and the number of its first node."""
+    """An edge index of 2 × m, m × 2 or, with weights, m × 3, as a matrix and its first node."""
     rows = array if array.shape[0] == 2 and (array.shape[1] != 2 or "index" in name) else array.T
     limits.EDGES.check(rows.shape[1], source.name)
     if (
@@ -153,7 +153,8 @@ def _listed_edges(
 
 
 def _node_values(source: Source, variables: dict[str, Any], count: int) -> tuple[dict[str, Cells], Any]:
-    columns, features, unused = {}, None, []
+    columns: dict[str, Cells] = {}
+    features, unused = None, []
     for name, array in variables.items():
         fits, numeric = array.ndim > 0 and array.shape[0] == count, array.dtype.kind in "biuf"
         if fits and numeric and array.ndim == 2 and re.search(_FEATURES, name) and features is None:

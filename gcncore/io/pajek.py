@@ -43,7 +43,9 @@ def read_pajek(source: Source) -> Contents:
         if section in ("*partition", "*vector", "*permutation", "*cluster"):
             column = f"{section[1:]} {' '.join(words[1:])}".strip() if network.columns else section[1:]
             network.columns[f"*{column}"] = []
-        elif network.size and not column and section == "*vertices" or network.size and section == "*network":
+        elif (network.size and not column and section == "*vertices") or (
+            network.size and section == "*network"
+        ):
             source.notes.append(f"Read the first network only, and nothing from line {line} on.")
             break
         elif section == "*vertices" and not column:
@@ -75,26 +77,27 @@ def _read_line(source: Source, network: _Network, section: str, line: int, words
         network.columns[section] += words
     elif section == "*vertices":
         network.vertices.add(line, _vertex(vertex(words[0]), words[1:]))
-    elif section in ("*edges", "*arcs"):
-        words = words[words[0].endswith(":") :]  # the number of a relation
-        ends = dict(zip(("source", "target"), map(vertex, words[:2]), strict=False))
-        styled = len(words) > 3 and not is_number(words[2])
-        network.edges.add(line, ends | ({"weight": words[2]} if words[2:] and not styled else {}))
-    elif section in ("*edgeslist", "*arcslist"):
-        for word in words[1:]:
-            network.edges.add(line, {"source": vertex(words[0]), "target": vertex(word)})
+    elif section in ("*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix"):
+        for edge in _edges(network, section, words):
+            values = [*map(vertex, edge[:2]), *edge[2:]]
+            network.edges.add(line, dict(zip(("source", "target", "weight"), values, strict=False)))
+    elif section not in ("", "*network"):
+        source.notes.append(f"Left out the section {quoted(section)}.")
+
+
+def _edges(network: _Network, section: str, words: list[str]) -> Iterator[list[str]]:
+    """The ends, and the weight if there is one, of each edge on a line."""
+    if section.endswith("list"):
+        yield from ([words[0], word] for word in words[1:])
     elif section == "*matrix":
         for entry, word in enumerate(words, network.entries):
             if word.strip("0."):
                 row, column = divmod(entry, max(network.size - network.first_mode, 1))
-                ends = {
-                    "source": vertex(str(row + 1)),
-                    "target": vertex(str(network.first_mode + column + 1)),
-                }
-                network.edges.add(line, ends | {"weight": word})
+                yield [str(row + 1), str(network.first_mode + column + 1), word]
         network.entries += len(words)
-    elif section not in ("", "*network"):
-        source.notes.append(f"Left out the section {quoted(section)}.")
+    else:
+        words = words[words[0].endswith(":") :]  # the number of a relation
+        yield words[: 2 if len(words) > 3 and not is_number(words[2]) else 3]  # a style may follow
 
 
 def _vertex(number: str, words: list[str]) -> dict[str, str | float]:

@@ -76,7 +76,7 @@ def import_graph(file: Upload, nodes: Upload | None = None, options: ReadOptions
     source = Source(file.name, file.data, options or ReadOptions())
     try:
         with _blaming(source):
-            graph = _read(source, nodes and source.for_nodes(nodes.name, nodes.data))
+            graph = _read(source, source.for_nodes(nodes.name, nodes.data) if nodes else None)
     except ReadError as error:
         error.understood = Understood(**source.found) if source.found else None
         raise
@@ -85,6 +85,8 @@ def import_graph(file: Upload, nodes: Upload | None = None, options: ReadOptions
 
 def _read(packed: Source, nodes: Source | None) -> Graph:
     source, packed_nodes = unpack(packed, GRAPH_SUFFIXES)
+    if not source.data or source.data.isspace():
+        raise source.error("The file is empty. Give it an edge a line, such as 'a,b'.")
     name = source.found["format"] = format_of(source)
     FORMATS[name].limit.check(len(source.data), source.name)
     contents = FORMATS[name].read(source)
@@ -93,7 +95,11 @@ def _read(packed: Source, nodes: Source | None) -> Graph:
     if nodes := nodes or packed_nodes:
         with _blaming(nodes):
             nodes = unpack(nodes, ())[0]
-            grid = read_node_sheet(nodes) if binary_format(nodes) == "xlsx" else read_grid(nodes)
+            grid = (
+                read_node_sheet(nodes)
+                if binary_format(nodes) == "xlsx"
+                else read_grid(nodes, one_column=True)
+            )
         contents = replace(contents, node_grid=grid)
     title = PurePosixPath(re.sub(r"(?i)(\.tar)?\.(gz|bz2|xz)$", "", packed.name)).stem
     return assemble(source, contents, title or "Graph")
@@ -109,7 +115,7 @@ def _blaming(source: Source) -> Iterator[None]:
     except InputError as error:
         raise ReadError(str(error)) from error
     except MemoryError as error:
-        problem = "The content is too large for the memory, or declares a size beyond the limit. Use a smaller part."
+        problem = "The content is too large: it passes the limit of memory or cells. Use a smaller part."
         raise source.error(problem) from error
     except ImportError:
         raise

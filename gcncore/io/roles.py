@@ -1,7 +1,7 @@
-"""Which column is which: what the user says, else what the file says, else what the names and cells suggest."""
+"""Which column is which: as the user says, else as the file says, else as names and cells suggest."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from gcncore.arrays import Floats
 from gcncore.io import vocabulary as words
 from gcncore.io.cells import GAP, Cells, find, is_blank, matches, plain_numbers
+from gcncore.io.source import quoted
 from gcncore.io.table import Table
 from gcncore.words import some
 
@@ -62,17 +63,21 @@ def edge_roles(table: Table) -> tuple[str, str, str]:
     """The source, target and weight columns. The weight may be ""."""
     options, names = table.source.options, list(without_index(table).columns)
     given = [table.column_called(name or "") for name in (options.source, options.target, options.weight)]
+    weighty = set(words.called(names, words.WEIGHT))
+    ends = [name for name in names if name not in weighty]
     likely = (
-        words.ends_among(names) or (table.named and words.twins_among(names)) or _unnamed_ends(table, names)
+        words.ends_among(names) or (table.named and words.twins_among(names)) or _unnamed_ends(table, ends)
     )
     source, target = given[:2]
-    source = source or next((name for name in [*likely, *names] if name not in given), "")
-    target = target or next((name for name in [*likely[::-1], *names] if name not in (source, *given)), "")
+    source = source or next((name for name in [*likely, *ends] if name not in given), "")
+    target = target or next((name for name in [*likely[::-1], *ends] if name not in (source, *given)), "")
     if not source or not target or source == target:
         problem = (
             "An edge needs two columns, a source and a target. Check the separator, or choose the columns."
         )
         raise table.source.error(problem)
+    if table.named and names[2:] and not words.ends_among(names) and not all(given[:2]):
+        table.source.notes.append(f"Took {source!r} and {target!r} as the ends of the edges.")
     if options.weight is not None:
         return source, target, given[2]
     rest = [
@@ -118,26 +123,28 @@ def node_roles(table: Table, numbers: Mapping[str, Floats], stated: Mapping[str,
     return Roles(**given, text=stated.get("text", ()), renamed=stated.get("renamed", {}))
 
 
-def numeric_columns(table: Table, text: Iterable[str] = ()) -> dict[str, Floats]:
-    """The columns that hold only numbers and gaps. Codes like 007, and whole numbers too long for a float, are text."""
+def numeric_columns(table: Table, text: Collection[str] = ()) -> dict[str, Floats]:
+    """The columns of numbers and gaps. Codes like 007, and whole numbers too long for a float, are text."""
     found = {}
-    for name in [name for name in table.columns if name not in set(text)]:
-        cells = table.columns[name]
-        if matches(cells[:20], r"^[a-df-hj-mo-zA-DF-HJ-MO-Z]").any():
+    for name, cells in table.columns.items():
+        if name in text or matches(cells[:20], r"^[^-+\d.,]{9}|^[a-hj-mo-zA-HJ-MO-Z]\D*$").sum() > 10:
             continue
-        values = table.numbers(name, quietly=True)
+        values = plain_numbers(cells)
+        local = (
+            table.decimal == ","
+            or table.source.options.decimal
+            or not matches(cells.filter(np.isnan(values)), GAP).all()
+        )
+        values = table.numbers(name, quietly=True) if local else values
         gaps = np.isnan(values)
-        filled = not gaps.all() or name.startswith(FEATURE) or is_blank(cells).all()
         if (
-            filled
-            and matches(cells.filter(gaps), GAP).all()
-            and not matches(cells, r"^0\d+$|^\d{17,}$").any()
-        ):
-            found[name] = (
-                values
-                if table.decimal is None or np.array_equal(values, plain_numbers(cells), equal_nan=True)
-                else table.numbers(name)
-            )
+            worded := gaps & ~matches(cells, GAP if not gaps.all() else "^(NaN)?$") if gaps.any() else gaps
+        ).any():
+            if worded.sum() < (~gaps).sum() / 2:
+                value = quoted(table.cell(name, int(worded.argmax())))
+                table.source.notes.append(f"Kept the column {name!r} as text, because it holds {value}.")
+        elif not matches(cells, r"^0\d+$|^\d{17,}$").any():
+            found[name] = table.numbers(name) if local else values
     return found
 
 
@@ -146,17 +153,13 @@ def _listed(value: str | tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _unnamed_ends(table: Table, names: list[str]) -> list[str]:
-    """The first two columns that can be ends. In `a likes b`, the first and the third."""
-    names = [name for name in names if name not in words.called(names, words.WEIGHT)]
+    """The first two columns, unless the rows read like `a likes b` or start with an edge's own id."""
     if len(names) > 2 and len(table):
         first, second, third = (set(table.columns[name][:1000].to_pylist()) for name in names[:3])
-        if not second & third and not first & second and table.share_of_numbers(names[1]) < 0.5:
-            if (
-                first & third
-                and table.share_of_numbers(names[2]) < 0.5
-                or second <= {"-", "--", "->", "→", "<->"}
-            ):
-                return [names[0], names[2]]
+        worded = all(table.share_of_numbers(name) < 0.5 for name in names[1:3])
+        relation = worded and first & third and not second & (first | third)
+        if relation or second <= {"-", "--", "->", "→", "<->"}:
+            return [names[0], names[2]]
         if table.named and words.called(names[:1], ("id", "edge", "edgeid", "no")) and second & third:
             return names[1:3]
     return names[:2]
@@ -201,7 +204,10 @@ def _label(table: Table, numbers: Mapping[str, Floats], free: list[str]) -> str:
         if name in whole and kinds and (words.plain(name) == "class" or 1 < kinds <= max(filled / 2, 10)):
             return name
     drawn = words.called(free, words.DRAWING)
-    for name in words.called(free, ("y", "value")) + [name for name in free if name not in numbers]:
+    worded = sorted(
+        (name for name in free if name not in numbers), key=lambda name: is_blank(table.columns[name]).sum()
+    )
+    for name in words.called(free, ("y", "value")) + worded:
         kinds, filled = _variety(table.columns[name])
         if name in whole and name not in drawn and 1 < kinds <= min(filled / 2, 50):
             return name
@@ -223,7 +229,7 @@ def _features(table: Table, numbers: Mapping[str, Floats], free: list[str]) -> t
         table.source.notes.append(
             f"Did not take {some(gappy)} as features, because some nodes have no number there."
         )
-    return tuple(name for name in usable if name not in set(gappy))
+    return tuple(name for name in usable if np.isfinite(numbers[name]).all())
 
 
 _GUESSES = {"position": _position, "name": _name, "label": _label, "features": _features}

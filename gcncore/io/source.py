@@ -1,5 +1,6 @@
 """A file while it is being read."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -38,7 +39,9 @@ class Source:
             or chardet.detect(self.data, max_bytes=len(self.data) + 1, **among)["encoding"]
         )
         if encoding is None:
-            raise self.error("This is neither text nor a known graph format. Save the graph as CSV.")
+            raise self.error(
+                "This is neither text nor a known graph format. Save it as CSV, or give its encoding."
+            )
         self.found["encoding"] = encoding
         try:
             b"a".decode(encoding, "ignore")
@@ -59,7 +62,7 @@ class Source:
         except UnicodeDecodeError as error:
             line = self.data.count(b"\n", 0, error.start) + 1
             raise self.error(f"This is not {encoding} text. Choose another encoding.", line) from error
-        return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        return tidied(text)
 
     def for_nodes(self, name: str, data: bytes) -> "Source":
         """The node table that goes with this file. Its layout is its own."""
@@ -88,3 +91,9 @@ def quoted(value: object) -> str:
     """A value as it stands in a message, cut short if it is long."""
     text = str(value)
     return repr(text if len(text) <= 60 else text[:60] + "…")
+
+
+def tidied(text: str) -> str:
+    """Text with plain line ends, and without the fence of a block that was pasted from Markdown."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub(r"(?m)^```\w*$", "", text) if text.startswith("```") else text

@@ -132,9 +132,8 @@ class Records:
             limits.UNPACKED_BYTES.check(
                 len(default) * len(self.lines) * len(defaults or {}), self.source.name
             )
-            columns[key] = columns.get(key, pick(cells_of([]), np.full(len(self.lines), -1))).fill_null(
-                default
-            )
+            cells = columns[key] if key in columns else cells_of([None] * len(self.lines))
+            columns[key] = cells.fill_null(default)
         return Table(self.source, columns, np.array(self.lines))
 
 

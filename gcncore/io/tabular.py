@@ -53,32 +53,39 @@ def _table(grid: Grid) -> Table:
 def _edges_or_points(grid: Grid) -> Contents:
     table = _table(grid)
     names = list(without_index(table).columns)
-    if words.ends_among(names) or len(names) < 2:
+    if words.ends_among(names) or words.called(names[:1], ("source", "from")) or len(names) < 2:
         return Contents(table)
     sample = table.rows(slice(1000))
     axes = words.position_among(names)
     numeric = {
         name: sample.numbers(name, quietly=True)
         for name in [*names[:6], *axes]
-        if sample.share_of_numbers(name) > 0.9
+        if sample.share_of_numbers(name) > 0.7
     }
     measured = [name for name, values in numeric.items() if (values[np.isfinite(values)] % 1).any()]
-    first, second = (set(sample.columns[name].to_pylist()) for name in names[:2])
+    pair = words.twins_among(names) or names[:2]
+    first, second = (set(sample.columns[name].to_pylist()) for name in pair)
     placed = (
         axes
         and set(axes) <= set(numeric)
         and not words.twins_among(names)
         and not words.called(names[2:3], words.WEIGHT)
     )
-    if placed or (set(measured) & set(names[:2]) and len(first & second) < len(first) / 2):
+    if placed or (set(measured) & set(pair) and len(first & second) < len(first) / 2):
         table.source.found["format"] = "points"
         return Contents(None, table)
     ways = {"Read it as points": {"format": "points"}, "Read it as edges": {"format": "edge-list"}}
     if words.called(names[:2], words.ID + words.NAME) and words.called(names[1:2], words.NAME + words.LABEL):
         problem = "This looks like a node table. Give it beside a table of edges, or read it as points."
         raise table.source.error(problem, remedies=ways)
-    if len(numeric) > 4 and (len(names) > 8 or first | second <= {"0", "1"}) and not words.twins_among(names):
-        problem = f"A table of {len(table):,} × {len(names):,} numbers is not a square matrix. Mend it, or give the format."
+    if (
+        len(numeric) > 3
+        and (len(names) > 8 or (len(table) > 2 and first | second <= {"0", "1"}))
+        and not words.twins_among(names)
+    ):
+        problem = (
+            f"{len(table):,} × {len(names):,} numbers are not a square matrix. Mend it, or give the format."
+        )
         raise table.source.error(problem, remedies=ways)
     return Contents(table)
 

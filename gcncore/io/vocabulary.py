@@ -36,8 +36,8 @@ POSITIONS = (
     ("经度", "纬度"),
 )
 DRAWING = _words(
-    "r g b a size color colour fill fillcolor fontcolor fontname fontsize shape style width height w h radius "
-    "opacity alpha penwidth outline vx vy fx fy index selected suid z"
+    "r g b a size color colour fill fillcolor fontcolor fontname fontsize shape style width height w h "
+    "radius opacity alpha penwidth outline vx vy fx fy index selected suid z"
 )
 INDEX = _words("unnamed0 index")
 KNOWN = frozenset(

@@ -38,8 +38,8 @@ def _sheets(source: Source) -> dict[str, Grid]:
         limits.WORKBOOK_BYTES.check(
             sum(member.file_size for member in open_zip(source).infolist()), source.name
         )
-    sheets, grids = json.loads(convert("workbook", source.data)), {}
-    for name, sheet in sheets.items():
+    grids: dict[str, Grid] = {}
+    for name, sheet in json.loads(convert("workbook", source.data)).items():
         part = replace(source, name=f"{source.name}, sheet {name!r}", data=b"")
         grid = grid_of_rows(part, sheet["rows"], sheet["first"] + np.arange(len(sheet["rows"])))
         grids |= {name: grid} if len(grid) else {}

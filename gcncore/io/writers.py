@@ -45,19 +45,22 @@ def write_graphml(graph: Graph) -> dict[str, bytes]:
 
 
 def write_gexf(graph: Graph) -> dict[str, bytes]:
+    reserved = ("label", "viz", "pid", "parents", "spells", *("" if graph.positions is None else "z"))
     nodes, ids = (
-        flatten(graph, "label", reserved=("label", "viz", "pid", "parents", "spells")),
+        flatten(graph, "label", reserved),
         list(map(_xml, graph.ids)),
     )
     kinds = {key: kind for key, kind in nodes.numeric.items() if key not in ("label", *nodes.roles.position)}
     keys = {column: number for number, column in enumerate(kinds)}
 
     def lines() -> Iterator[str]:
-        yield '<gexf xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz" version="1.2">'
+        space = "http://www.gexf.net/1.2draft"
+        yield f'<gexf xmlns="{space}" xmlns:viz="{space}/viz" version="1.2">'
         yield f"<meta><keywords>{_xml(nodes.record)}</keywords></meta>"
         yield '<graph defaultedgetype="undirected" mode="static">\n<attributes class="node" mode="static">'
         for column, numeric in kinds.items():
-            yield f'<attribute id="{keys[column]}" title="{_xml(column)}" type="{"double" if numeric else "string"}"/>'
+            kind = "double" if numeric else "string"
+            yield f'<attribute id="{keys[column]}" title="{_xml(column)}" type="{kind}"/>'
         yield "</attributes>\n<nodes>"
         for node, name, values in zip(ids, graph.names, nodes.rows(), strict=True):
             data = "".join(

@@ -49,7 +49,8 @@ def graph_files(graph: Graph, format: str) -> dict[str, bytes]:
 def node_table(graph: Graph, columns: Mapping[str, ArrayLike], format: str = "csv") -> bytes:
     """Values by node beside the ids, and the names if they differ. An n × d array makes d numbered columns.
 
-    >>> print(node_table(Graph.from_scipy([[0, 1], [1, 0]]), {"mode": [0.5, -0.5], "note": ["=1+1", "a"]}).decode())
+    >>> pair = Graph.from_scipy([[0, 1], [1, 0]])
+    >>> print(node_table(pair, {"mode": [0.5, -0.5], "note": ["=1+1", "a"]}).decode())
     id,mode,note
     0,0.5,'=1+1
     1,-0.5,a

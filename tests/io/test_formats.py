@@ -1,0 +1,263 @@
+"""Each format as its usual programs write it."""
+
+import bz2
+import gzip
+import io
+import json
+import lzma
+import tarfile
+import zipfile
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy import io as scipy_io
+from scipy import sparse
+
+G = nx.Graph()
+G.add_nodes_from([("é", {"club": "x"}), ("b", {"club": "y"}), ("c", {"club": "x"}), ("z", {"club": "y"})])
+G.add_weighted_edges_from([("é", "b", 2.5), ("b", "c", 1.0)])
+EDGES = {"b-é": 2.5, "b-c": 1}
+A = nx.to_scipy_sparse_array(G)
+
+
+def saved(write, *arguments, **options):
+    file = io.BytesIO()
+    write(file, *arguments, **options)
+    return file.getvalue()
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def workbook(sheets):
+    import xlsxwriter
+
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 1, row)
+    return file.getvalue()
+
+
+FROM_NETWORKX = {
+    **{
+        kind: lambda kind=kind: saved(lambda file: getattr(nx, f"write_{kind}")(G, file))
+        for kind in ("graphml", "gexf", "gml", "pajek")
+    },
+    "node-link": lambda: json.dumps(nx.node_link_data(G, edges="links")),
+    "adjacency": lambda: json.dumps(nx.adjacency_data(G), indent=1),
+    "cytoscape": lambda: json.dumps(nx.cytoscape_data(G)),
+}
+
+
+@pytest.mark.parametrize("kind", FROM_NETWORKX)
+def test_what_networkx_writes_is_known_by_its_content(kind, read, edges_of):
+    graph = read(FROM_NETWORKX[kind](), "pasted.txt", directions="sum", repeats="sum")
+    assert (graph.ids, edges_of(graph), graph.positions) == (tuple(G), EDGES, None)
+    assert (graph.label_column, graph.attributes["club"].tolist()) == ("club", list("xyxy"))
+
+
+TYPED = {
+    "d3 by position": (
+        '{"nodes":[{"name":"é"},{"name":"b"},{"name":"c"}],"links":[{"source":0,"target":1,"value":2.5},'
+        '{"source":1,"target":2}]}'
+    ),
+    "d3 after running": (
+        '{"links":[{"source":{"id":"é"},"target":{"id":"b"},"value":2.5},{"source":"b","target":"c"}]}'
+    ),
+    "vis.js": '{"nodes":["é","b","c"],"edges":[{"from":"é","to":"b","value":2.5},{"from":"b","to":"c"}]}',
+    "JSON Graph": (
+        '{"graph":{"nodes":{"é":{},"b":{},"c":{}},"edges":[{"source":"é","target":"b",'
+        '"metadata":{"weight":2.5}},["b","c"]]}}'
+    ),
+    "records": '[{"Source":"é","Target":"b","Weight":2.5},{"Source":"b","Target":"c","Weight":1}]',
+    "triples": '[["é","b",2.5],["b","c",1]]',
+    "dictionaries": '{"é":{"b":{"weight":2.5}},"b":{"c":1}}',
+    "DOT": (
+        '/* a -- z */ strict graph "G 1" { rankdir=LR; subgraph s { edge [weight=2.5]; é:p:n -- "b" }\n'
+        ' b -- {c} [color="a;b"] }'
+    ),
+    "GML": '# note\ngraph [ edge [ source "&#233;" target "b" weight 2.5 ] edge [ source "b" target "c" ] ]',
+    "Pajek": '*vertices 3\n1 "é"\n2 "b"\n3 "c"\n*arcs\n1 2 2.5 c Blue\n*Edgeslist\n2 3\n',
+    "GraphML defaults": (
+        '\n<?xml version="1.0"?><graphml><key id="w" for="edge" attr.name="weight"><default>'
+        '2.5</default></key><graph><edge source="é" target="b"/><edge source="b" target="c">'
+        '<data key="w">1</data></edge></graph></graphml>'
+    ),
+    "Latin-1 XML": (
+        '<?xml version="1.0" encoding="ISO-8859-1"?><gexf><graph><edges>'
+        '<edge source="é" target="b" weight="2.5"/><edge source="b" target="c"/></edges></graph></gexf>'
+    ).encode("latin-1"),
+}
+
+
+@pytest.mark.parametrize("kind", TYPED)
+def test_other_dialects_give_the_same_graph(kind, read, edges_of):
+    graph = read(TYPED[kind], "pasted.txt")
+    assert (edges_of(graph), graph.node_count) == (EDGES, 3)
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("g.sif", "a pp b c\nz\n"),
+        ("g.sif", "a\tbinds to\tb\tc\nz\n"),
+        ("g.adjlist", "#run.py\n# GMT\n# \na b c\nb\nc\nz\n"),
+        ("g.json", '{"a":["b","c"],"z":[]}'),
+    ],
+)
+def test_lists_of_neighbours_keep_lone_nodes(file, text, read, edges_of):
+    graph = read(text, file)
+    assert (edges_of(graph), sorted(graph.ids)) == ({"a-b": 1, "a-c": 1}, list("abcz"))
+
+
+def test_drawings_give_names_and_positions_with_y_up(read):
+    yed = (
+        '<graphml xmlns:y="y"><graph><node id="n0"><data key="d"><y:ShapeNode>'
+        '<y:Geometry x="0" y="0" width="2" height="2"/><y:NodeLabel>A</y:NodeLabel></y:ShapeNode></data>'
+        '</node><node id="n1"><data key="d"><y:Geometry x="3" y="4"/></data></node></graph></graphml>'
+    )
+    cytoscape = (
+        '{"elements":[{"data":{"id":"n0","name":"A"},"position":{"x":1,"y":1}},{"data":{"id":"n1"},'
+        '"position":{"x":3,"y":4}}]}'
+    )
+    dot = r'graph { node [label="\N"]; n0 [label=<<b>A</b>>, pos="1,-1!"]; n1 [pos="3,-4"] }'
+    for text in (yed, cytoscape, dot):
+        graph = read(text)
+        assert (graph.names, graph.positions.tolist()) == (("A", "n1"), [[1, -1], [3, -4]])
+
+
+def test_a_pajek_partition_is_the_class(read):
+    graph = read(
+        "*Network n\n*Vertices 3\n*Matrix\n0 1 0\n1 0 2\n0 2 0\n*Partition p\n*Vertices 3\n1\n2\n1\n"
+    )
+    assert (graph.labels.codes.tolist(), graph.weights.tolist()) == ([0, 1, 0], [1, 2])
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "line"),
+    [
+        ("g.graphml", '<graphml>\n<graph>\n\n<edge source="a" target="b" weight="-7"/></graph></graphml>', 4),
+        ("g.gexf", '<gexf>\n<edge source="a" target="b" weight="-7"/></gexf>', 2),
+        ("g.gml", "graph [\nnode [ id 1 ]\nedge [ source 1 target 2 value -7 ] ]", 3),
+        ("g.dot", "graph {\n/*\n*/ a -- b\nb -- c [weight=-7] }", 4),
+        ("g.net", "*Vertices 2\n% c\n*Edges\n1 2 -7", 4),
+        ("g.mtx", "%%MatrixMarket matrix coordinate real general\n%\n2 2 1\n1 2 -7", 4),
+        (
+            "g.json",
+            '{"edges": [\n{"from": "}", "to": "{"},\n{"from": "a", "to": "b",\n"data": {"weight": -7}}]}',
+            3,
+        ),
+    ],
+)
+def test_every_text_format_names_the_line_of_a_bad_weight(file, text, line, refusal):
+    message = str(refusal(text, file))
+    assert message.startswith(f"{file}, line {line}:")
+    assert "negative weight, '-7'" in message
+
+
+MATRICES = {
+    **{
+        kind: lambda kind=kind: saved(sparse.save_npz, A.asformat(kind))
+        for kind in ("csr", "csc", "coo", "dia", "bsr")
+    },
+    "npy": lambda: saved(np.save, A.toarray()),
+    "edge index": lambda: saved(np.savez, edge_index=[[0, 1], [1, 2]], edge_weight=[2.5, 1], y=[0, 1, 0, 1]),
+    "mtx": lambda: saved(scipy_io.mmwrite, A),
+    "general mtx": lambda: saved(scipy_io.mmwrite, A, symmetry="general"),
+    "dense mtx": lambda: saved(scipy_io.mmwrite, A.toarray()),
+    "SuiteSparse": lambda: saved(
+        scipy_io.savemat, {"Problem": {"title": "t", "id": 7, "A": A}}, do_compression=True
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", MATRICES)
+def test_what_scipy_writes_gives_the_same_matrix(kind, read):
+    assert np.array_equal(read(MATRICES[kind](), "g", directions="sum").adjacency.toarray(), A.toarray())
+
+
+def test_arrays_beside_a_matrix_become_features_and_labels_but_pickles_are_not_loaded(read):
+    X = sparse.csr_array(np.arange(12.0).reshape(4, 3))
+    parts = {
+        f"{name}_{part}": getattr(M, part)
+        for name, M in (("adj", A), ("attr", X))
+        for part in ("data", "indices", "indptr", "shape")
+    }
+    graph = read(saved(np.savez, **parts, labels=[0, 1, 0, 1], names_of=np.array({}, dtype=object)), "g.npz")
+    assert (graph.features != X).nnz == 0
+    assert graph.labels.codes.tolist() == [0, 1, 0, 1]
+    assert "'names_of': pickled" in graph.notes[0]
+
+
+def test_a_workbook_gives_edges_and_nodes_from_their_sheets(imported, refusal, edges_of):
+    book = workbook(
+        {
+            "About": [["Collected in May"]],
+            "People": [["ID", "Team"], [1, "x"], [2, "y"], ["007", "x"]],
+            "Calls": [["All calls"], [], ["From", "To", "Weight"], [1, 2, 0.5], [2, "007", 3]],
+            "Old": [[], ["From", "To", "Weight"], [1, 2, -1]],
+        }
+    )
+    result = imported(book, "g.xlsx")
+    assert edges_of(result.graph) == {"1-2": 0.5, "007-2": 3}
+    assert result.graph.attributes["Team"].tolist() == ["x", "y", "x"]
+    assert (result.understood.sheet, result.understood.sheets) == (
+        "Calls",
+        ("About", "People", "Calls", "Old"),
+    )
+    assert "g.xlsx, sheet 'Old', line 3" in str(refusal(book, "g.xlsx", sheet="old"))
+    assert imported("1,2\n", nodes=book).graph.ids == ("1", "2", "007")
+
+
+def tarred(file, name, data):
+    with tarfile.open(fileobj=file, mode="w:bz2") as archive:
+        member = tarfile.TarInfo(name)
+        member.size = len(data)
+        archive.addfile(member, io.BytesIO(data))
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        gzip.compress,
+        bz2.compress,
+        lzma.compress,
+        lambda data: saved(tarred, "g/out.g", data),
+        lambda data: zipped(
+            {
+                "g/": "",
+                "g/g.txt": data,
+                "__MACOSX/g/._g.txt": b"\0\5",
+                ".DS_Store": "x",
+                "README.txt": "Read me. " * 99,
+            }
+        ),
+        lambda data: zipped({"g.gz": gzip.compress(data)}),
+    ],
+)
+def test_a_packed_file_is_unpacked_and_then_recognised(pack, read, edges_of):
+    for data in ("é b 2.5\nb c 1\n".encode(), FROM_NETWORKX["gexf"]()):
+        assert edges_of(read(pack(data), "g.bin")) == EDGES
+
+
+def test_a_zip_may_hold_a_node_table_and_other_graphs(read):
+    data = zipped(
+        {
+            "people.csv": "id,class\na,x\nb,y\nz,x\n",
+            "one.csv": "source,target\na,b\n",
+            "two.csv": "from,to\na,z\nb,z\n",
+        }
+    )
+    graph = read(data, "g.zip")
+    assert (graph.ids, graph.label_column, graph.edge_count) == (("a", "b", "z"), "class", 1)
+    assert "not 'two.csv'" in graph.notes[0]
+    assert read(data, "g.zip", sheet="two.csv").edge_count == 2
