@@ -53,10 +53,11 @@ class Problem:
     @cached_property
     def bound(self) -> float:
         """A proven upper bound on λmax: max (|L|x)ᵢ / xᵢ for any x > 0, and twice the diagonal."""
-        absolute, x = abs(self.matrix), np.ones(self.size)
-        bound = 2 * float(absolute.diagonal().max())
+        A, root = self.adjacency, np.sqrt(self.mass)
+        diagonal, x = A.sum(axis=1) / self.mass, np.ones(self.size)
+        bound = 2 * float(diagonal.max())
         for _ in range(3 if bound else 0):
-            y = absolute @ x
+            y = diagonal * x + A @ (x / root) / root
             bound, x = min(bound, float((y / x).max())), np.maximum(y / y.max(), 1e-100)
         return bound
 

@@ -57,7 +57,7 @@ def polynomial(problem: Problem, count: int, spend: Spend) -> Operator:
     def damping(lowest: float, cut: float) -> Operator:
         top = max(problem.bound, 1.5 * cut)
         twice = csr_array(((top + cut) * eye_array(problem.size) - 2 * problem.matrix) * (2 / (top - cut)))
-        degree = int(np.clip(2 * np.sqrt((top - cut) / (cut - lowest)), 2, 200))
+        degree = int(np.clip(2.5 * np.sqrt((top - cut) / (cut - lowest)), 2, 200))
 
         def apply(x: Floats) -> Floats:
             before, now = x, twice @ x / 2
