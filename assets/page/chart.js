@@ -1,0 +1,105 @@
+// Hosts a Plotly figure. Streamlit's own host remounts on every change, which flickers and loses the zoom.
+
+let loading = null;
+
+function loadPlotly(address) {
+  return (loading ??= new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement("script"), { src: address, onload, onerror }));
+  }));
+}
+
+function themed(layout, node) {
+  const { color, fontFamily, backgroundColor } = getComputedStyle(node);
+  const faint = (opacity) => `rgba(${color.match(/[\d.]+/g).slice(0, 3)},${opacity})`;
+  const size = Math.min(21, Math.max(14, innerHeight / 55));
+  const axis = { gridcolor: faint(0.1), zerolinecolor: faint(0.4), linecolor: faint(0.4), automargin: true, title: { standoff: 6, font: { size: size + 1 } } };
+  const template = {
+    layout: {
+      font: { color, family: fontFamily, size },
+      paper_bgcolor: backgroundColor,
+      plot_bgcolor: backgroundColor,
+      hoverlabel: { bgcolor: backgroundColor, bordercolor: faint(0.4), font: { color } },
+      xaxis: axis,
+      yaxis: axis,
+    },
+  };
+  return { ...layout, template, width: node.clientWidth, height: node.clientHeight };
+}
+
+class Chart {
+  queue = Promise.resolve();
+
+  constructor(parent) {
+    this.node = Object.assign(document.createElement("div"), { className: "chart", role: "img" });
+    this.plot = document.createElement("div");
+    this.cursor = Object.assign(document.createElement("div"), { className: "cursor", hidden: true });
+    this.node.append(this.plot, this.cursor);
+    parent.append(this.node);
+    this.observer = new ResizeObserver(() => this.drawn && this.draw());
+    this.observer.observe(this.node);
+    this.follow = ({ detail }) => {
+      if (detail.key !== this.data.follows?.stage) return;
+      this.moment = detail.moment;
+      this.placeCursor();
+    };
+    addEventListener("gcncore-moment", this.follow);
+  }
+
+  dispose() {
+    this.observer.disconnect();
+    removeEventListener("gcncore-moment", this.follow);
+    this.queue.then(() => this.drawn && window.Plotly.purge(this.plot));
+  }
+
+  /** One drawing at a time, and the stage first. Figures that were overtaken meanwhile are skipped. */
+  draw() {
+    this.node.style.setProperty("--share", this.data.share);
+    this.node.ariaLabel = this.data.description;
+    const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    this.queue = this.queue.then(afterPaint).then(() => this.plotLatest()).catch(reportError);
+  }
+
+  async plotLatest() {
+    await loadPlotly(this.data.library);
+    if (!this.node.isConnected) return;
+    const { figure } = this.data;
+    const layout = themed(figure.layout, this.node);
+    const state = JSON.stringify([this.text, layout.template, layout.width, layout.height]);
+    if (state === this.state || !layout.width) return;
+    this.state = state;
+    await window.Plotly.react(this.plot, figure.data, layout, { displayModeBar: false, typesetMath: false, showTips: false });
+    if (!this.drawn) {
+      this.plot.on("plotly_click", ({ points: [point] }) => this.click(point));
+      this.plot.on("plotly_relayout", () => this.placeCursor());
+    }
+    this.drawn = true;
+    this.placeCursor();
+    if (this.data.follows && this.moment === undefined) dispatchEvent(new Event("gcncore-chart"));
+  }
+
+  /** A click moves the stage to the nearest frame at once, and the stage tells the server. */
+  click({ x, y }) {
+    const { follows, clicks } = this.data;
+    if (clicks) this.setTriggerValue("click", { x, y });
+    if (!follows) return;
+    const gaps = follows.positions.map((position) => Math.abs(position - x));
+    dispatchEvent(new CustomEvent("gcncore-seek", { detail: { key: follows.stage, frame: gaps.indexOf(Math.min(...gaps)) } }));
+  }
+
+  placeCursor() {
+    const { xaxis, yaxis } = this.plot._fullLayout ?? {};
+    const positions = this.data.follows?.positions;
+    const offset = xaxis && positions ? xaxis.d2p(positions[Math.round(this.moment)]) : NaN;
+    this.cursor.hidden = !(offset >= 0 && offset <= xaxis._length + 1);
+    if (this.cursor.hidden) return;
+    Object.assign(this.cursor.style, { left: `${xaxis._offset + offset}px`, top: `${yaxis._offset}px`, height: `${yaxis._length}px` });
+  }
+}
+
+export function render({ data, parentElement, setTriggerValue }) {
+  const chart = (parentElement.chart ??= new Chart(parentElement));
+  const text = new TextDecoder().decode(data);
+  Object.assign(chart, { text, data: JSON.parse(text), setTriggerValue }).draw();
+  // Streamlit also cleans up after a call that a newer one has overtaken, when the chart must stay.
+  return () => setTimeout(() => parentElement.isConnected || chart.dispose());
+}

@@ -1,0 +1,152 @@
+// Draws a panel with canvas strokes. Large graphs hand their edges and nodes to raster.js.
+
+import { clamp, formatNumber } from "./dom.js";
+import { paintLabels } from "./labels.js";
+import { Raster } from "./raster.js";
+import { frameOf } from "./scene.js";
+
+const FEW_EDGES = 1200; // Above this, lines are one device pixel wide: wider ones cost ten times as much.
+const RASTER_EDGES = 3000;
+const RASTER_NODES = 1000;
+
+export function paintPanel(context, view, theme, ratio) {
+  const { box, scene, panel } = view;
+  context.save();
+  context.beginPath();
+  context.rect(box.x, box.y, box.width, box.height);
+  context.clip();
+  if (view.count > RASTER_NODES || scene.edges.length / 2 > RASTER_EDGES) {
+    view.raster ??= new Raster(view, theme, ratio);
+    view.raster.paint(context, edgeOpacity(view));
+  } else {
+    paintEdges(context, view, theme, ratio);
+    paintNodes(context, view, theme);
+  }
+  paintGuides(context, view, theme);
+  for (const mark of panel.marks) paintMark(context, view, mark, theme);
+  paintLabels(context, view, theme);
+  paintCaptions(context, view, theme);
+  context.restore();
+}
+
+/** Edges fade as they grow many, and as the nodes leave the layout for positions of their own. */
+function edgeOpacity({ scene, panel, morph }) {
+  const opacity = clamp(1.1 / (scene.edges.length / 2) ** 0.2, 0.1, 0.45);
+  return opacity * (panel.track?.dimensions === 2 ? 1 - 0.6 * morph : 1) * (panel.edgeColouring ? 0.6 : 1);
+}
+
+export function strokePairs(context, points, pairs) {
+  context.beginPath();
+  for (let at = 0; at < pairs.length; at += 2) {
+    context.moveTo(points[2 * pairs[at]], points[2 * pairs[at] + 1]);
+    context.lineTo(points[2 * pairs[at + 1]], points[2 * pairs[at + 1] + 1]);
+  }
+  context.stroke();
+}
+
+export function traceDisc(context, points, node, radius) {
+  context.moveTo(points[2 * node] + radius, points[2 * node + 1]);
+  context.arc(points[2 * node], points[2 * node + 1], radius, 0, 2 * Math.PI);
+}
+
+function paintEdges(context, view, theme, ratio) {
+  const { points, scene: { edges, weights }, edgeScale } = view;
+  const few = edges.length / 2 <= FEW_EDGES;
+  const width = few ? clamp(view.radius / 8, 0.7, 2.2) : 1 / ratio;
+  context.strokeStyle = theme.ink;
+  context.globalAlpha = edgeOpacity(view);
+  context.lineWidth = width;
+  if (few) {
+    const heaviest = weights ? Math.max(...weights) : 1;
+    for (let edge = 0; edge < edges.length / 2; edge++) {
+      if (weights) context.lineWidth = width * (0.4 + 2.4 * Math.sqrt(weights[edge] / heaviest));
+      strokePairs(context, points, edges.subarray(2 * edge, 2 * edge + 2));
+    }
+  } else strokePairs(context, points, edges);
+  context.globalAlpha = 1;
+  edgeScale?.indices(view.time).forEach((index, edge) => {
+    if (edgeScale.strength(index) === 0 || index === 0) return;
+    context.strokeStyle = edgeScale.css[index];
+    context.lineWidth = width * (1 + 2.5 * edgeScale.strength(index));
+    strokePairs(context, points, edges.subarray(2 * edge, 2 * edge + 2));
+  });
+  if (view.panel.signChanges) {
+    context.strokeStyle = theme.ink;
+    context.lineWidth = few ? 1.9 * width : width;
+    strokePairs(context, points, view.signChanges());
+  }
+}
+
+function paintNodes(context, { points, colours, scale, radius, count }, theme) {
+  context.strokeStyle = `rgba(${theme.inkRgb},0.55)`;
+  context.lineWidth = clamp(radius / 10, 0.4, 1.3);
+  for (let node = 0; node < count; node++) {
+    context.fillStyle = scale.css[colours[node]];
+    context.beginPath();
+    traceDisc(context, points, node, radius);
+    context.fill();
+    context.stroke();
+  }
+}
+
+function paintGuides(context, { guides, morph }, theme) {
+  context.save();
+  Object.assign(context, { strokeStyle: theme.accent, lineWidth: 2, globalAlpha: 0.9 * morph });
+  context.setLineDash([7, 6]);
+  strokePairs(context, guides, Array.from({ length: guides.length / 2 }, (_, at) => at));
+  context.restore();
+}
+
+function paintMark(context, { points, radius, count, time }, mark, theme) {
+  const mask = frameOf(mark.mask, count, time);
+  const width = clamp(radius / 4.5, 1, 3);
+  const arm = clamp(radius * 0.4, 1.5, 5.5);
+  const aside = radius > 6 ? 0.85 * radius : 0; // leaves the name in the disc readable
+  Object.assign(context, { lineWidth: width, strokeStyle: theme.ink });
+  for (let node = 0; node < count; node++) {
+    if (!mask[node]) continue;
+    context.beginPath();
+    if (mark.shape === "ring") traceDisc(context, points, node, radius + 1.4 * width);
+    else {
+      const [x, y] = [points[2 * node] + aside, points[2 * node + 1] - aside];
+      for (const slant of [arm, -arm]) {
+        context.moveTo(x - arm, y - slant);
+        context.lineTo(x + arm, y + slant);
+      }
+    }
+    context.stroke();
+  }
+}
+
+function paintCaptions(context, { panel, box, track, time, morph }, theme) {
+  Object.assign(context, { fillStyle: theme.ink, textAlign: "center", textBaseline: "middle" });
+  context.font = `600 ${box.width < 220 ? 14 : 16}px ${theme.font}`;
+  context.fillText(panel.title, box.x + box.width / 2, box.y + 13, box.width - 8);
+  context.font = `14px ${theme.font}`;
+  context.globalAlpha = 0.8 * morph ** 4;
+  if (panel.axes) {
+    context.fillText(`${panel.axes[0]} →`, box.centreX, box.y + box.height - 11);
+    context.rotate(-Math.PI / 2);
+    context.fillText(`${panel.axes[1]} →`, -box.centreY, box.x + 12);
+    context.rotate(Math.PI / 2);
+  }
+  if (track.zooms) {
+    const zoom = track.zooms[Math.min(Math.round(time), track.zooms.length - 1)];
+    context.textAlign = "right";
+    context.fillText(`zoom ×${formatNumber(zoom, 2)}`, box.x + box.width - 8, box.y + box.height - 11);
+  }
+  context.globalAlpha = 1;
+}
+
+export function paintHover(context, { points, radius, scene: { edges } }, node, theme) {
+  const pairs = [];
+  for (let at = 0; at < edges.length && pairs.length < 2 * FEW_EDGES; at += 2) {
+    if (edges[at] === node || edges[at + 1] === node) pairs.push(edges[at], edges[at + 1]);
+  }
+  Object.assign(context, { strokeStyle: theme.accent, lineWidth: 1.5, globalAlpha: 0.8 });
+  strokePairs(context, points, pairs);
+  Object.assign(context, { lineWidth: 3, globalAlpha: 1 });
+  context.beginPath();
+  traceDisc(context, points, node, radius + 2);
+  context.stroke();
+}

@@ -1,0 +1,80 @@
+"""What the stage draws: one graph, in one or more panels, along one timeline.
+
+Any array by node or by edge may have a leading axis with an entry for each frame of the timeline.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from gcncore.arrays import Booleans, Floats, Integers
+from gcncore.columns import Classes
+from gcncore.graph import Graph
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    """Values to show as colour: `signed` about zero, an `amount` from least to most, or `classes`."""
+
+    kind: Literal["signed", "amount", "classes"]
+    title: str
+    values: Floats | Integers
+    classes: tuple[str, ...] = ()
+    limits: tuple[float, float] | None = None
+    """The ends of the scale. Without them, each frame's values fill it."""
+
+    @classmethod
+    def of_classes(cls, title: str, classes: Classes) -> "Colouring":
+        return cls("classes", title, classes.codes, classes.names)
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """A ring or a cross on some nodes, with its entry in the legend."""
+
+    label: str
+    shape: Literal["ring", "cross"]
+    mask: Booleans
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    colouring: Colouring | None = None
+    title: str = ""
+    positions: Floats | None = None
+    """In 2 or 3 dimensions; the scene's layout if not given."""
+    refit: bool = False
+    """Let every frame fill the panel and show its zoom factor, instead of keeping the axes fixed."""
+    axes: tuple[str, str] | None = None
+    guides: Floats | None = None
+    """Dashed segments, k × 2 ends × 2, in the coordinates of fixed axes."""
+    guide_label: str = ""
+    marks: tuple[Mark, ...] = ()
+    edge_colouring: Colouring | None = None
+    """By row of `Graph.edges`."""
+    sign_changes: bool = False
+    """Stress the edges whose ends have values of opposite sign."""
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    labels: tuple[str, ...]
+    start: int = 0
+    rate: float = 12
+    """Frames a second."""
+    smooth: bool = True
+    """Glide between frames. Not for frames that are separate things, such as modes."""
+    playing: bool = False
+    loop: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    graph: Graph
+    layout: Floats
+    panels: tuple[Panel, ...]
+    timeline: Timeline | None = None
+    morph: float | None = None
+    """Offer a slider from the layout (0) to the panels' positions (1), starting here."""
+    morph_label: str = "embedding"
+    description: str = ""
+    """For screen readers."""
