@@ -1,0 +1,41 @@
+"""Components whose code is in assets/, served as plain ES modules by the app itself."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from streamlit.components.v1 import declare_component
+
+from gcncore.arrays import digest
+
+ASSETS = Path(__file__).resolve().parents[1] / "assets"
+
+
+def address(file: Path) -> str:
+    """Serve a file's folder and give the file's address, which changes when the folder does."""
+    name = declare_component(_version(file.parent), path=file.parent).name
+    return f"{_base()}/component/{name}/{file.name}"
+
+
+def component(module: str, *, css: str | None = None) -> Any:
+    """Mounts the `render` of a module in assets/. With a style sheet, it is isolated from the page."""
+    script = f"""export default async (given) =>
+      (await import(new URL({json.dumps(address(ASSETS / module))}, location.href))).render(given);"""
+    name = f"gcncore.{Path(module).stem}"
+    return st.components.v2.component(name, js=script, css=css and _read(css), isolate_styles=css is not None)
+
+
+def _base() -> str:
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+
+
+@cache
+def _version(folder: Path) -> str:
+    return digest(str(folder), [file.stat().st_mtime_ns for file in sorted(folder.iterdir())])[:12]
+
+
+@cache
+def _read(file: str) -> str:
+    return (ASSETS / file).read_text(encoding="utf-8")

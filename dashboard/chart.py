@@ -1,0 +1,47 @@
+"""Plotly figures on the page, updated in place and tied to a stage's timeline."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import plotly
+import streamlit as st
+from plotly.graph_objects import Figure
+from plotly.io.json import to_json_plotly
+
+from dashboard.assets import address, component
+
+_LIBRARY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
+
+
+def show(
+    figure: Figure,
+    key: str,
+    *,
+    share: float = 1,
+    follows: tuple[str, Iterable[float]] | None = None,
+    on_click: Callable[[Any, Any], None] | None = None,
+) -> None:
+    """Draw a figure in a `share` of the page's height.
+
+    `follows` is a stage's key and the x of each of its frames: a line then marks the frame on show, and a
+    click picks one, both without a round trip. `on_click` hears the x and y of a clicked point.
+    """
+
+    def clicked() -> None:
+        if on_click and (point := st.session_state[f"chart:{key}"].get("click")):
+            on_click(point["x"], point["y"])
+
+    content = figure.to_plotly_json()
+    axes = (content["layout"].get(axis, {}).get("title", {}).get("text", "") for axis in ("yaxis", "xaxis"))
+    data = {
+        "figure": content,
+        "share": share,
+        "library": address(_LIBRARY),
+        "description": "Chart of " + " against ".join(axes),
+        "follows": follows and {"stage": follows[0], "positions": [float(x) for x in follows[1]]},
+        "clicks": on_click is not None,
+    }
+    component("page/chart.js")(
+        key=f"chart:{key}", data=to_json_plotly(data).encode(), on_click_change=clicked
+    )

@@ -1,0 +1,62 @@
+"""What all charts share. Type, grid and background colours come from the page's theme."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from plotly.graph_objects import Figure
+
+BLUE, ORANGE, GREEN, PINK, GREY = "#2f86d6", "#e8790f", "#0fa37a", "#cc6ba3", "#8a919c"
+PARTS = {"train": BLUE, "validation": ORANGE, "test": GREEN}
+
+Trace = dict[str, Any]
+
+
+def plain(words: str) -> str:
+    """A user's text, safe from Plotly's HTML, LaTeX and templates."""
+    return html.escape(words, quote=False).replace("$", "&#36;").replace("%", "&#37;")
+
+
+def figure(traces: Iterable[Trace], x: str, y: str, **layout: Any) -> Figure:
+    """A figure with named axes. `xaxis` and `yaxis` in the layout add to those."""
+    return Figure(
+        list(traces),
+        {
+            "template": {},
+            "margin": {"l": 8, "r": 12, "t": 8, "b": 8},
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemwidth": 30},
+            "hovermode": "x",
+            "uirevision": x + y,
+            **layout,
+            "xaxis": {"title": {"text": x}, "zeroline": False, **layout.get("xaxis", {})},
+            "yaxis": {"title": {"text": y}, "exponentformat": "power", **layout.get("yaxis", {})},
+        },
+    )
+
+
+def line(x: ArrayLike, y: ArrayLike, name: str, colour: str, dash: str = "solid", **extra: Any) -> Trace:
+    style = {"color": colour, "width": 3 if dash == "solid" else 2.5, "dash": dash}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style, **extra}
+
+
+def dots(x: ArrayLike, y: ArrayLike, name: str, colour: str, size: float = 0, **extra: Any) -> Trace:
+    marker = {"color": colour, "size": size or (8 if np.size(x) <= 80 else 5)}
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker, **extra}
+
+
+def bars(x: ArrayLike, y: ArrayLike, name: str, colour: str | list[str], **extra: Any) -> Trace:
+    return {"type": "bar", "x": x, "y": y, "name": name, "marker": {"color": colour}, **extra}
+
+
+def stems(x: ArrayLike, y: ArrayLike, name: str, colour: str, width: float = 3) -> Trace:
+    """Upright lines from zero, as one path however many they are."""
+    gaps = np.full(np.size(x), np.nan)
+    xs, ys = np.column_stack([x, x, gaps]).ravel(), np.column_stack([np.zeros_like(gaps), y, gaps]).ravel()
+    return line(xs, ys, name, colour, hoverinfo="skip") | {"line": {"color": colour, "width": width}}
+
+
+def level(x: ArrayLike, y: float, name: str, colour: str = GREY) -> Trace:
+    """A dashed baseline across the range of x."""
+    return line([np.min(x), np.max(x)], [y, y], name, colour, "dash")

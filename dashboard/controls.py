@@ -1,0 +1,109 @@
+"""Widgets whose values live in the session's settings, so that they outlast a page and can be saved.
+
+A setting that does not fit its widget, say after a change of graph, gives way to the default.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, Protocol, TypeVar
+
+import streamlit as st
+
+from dashboard.state import session
+from gcncore.errors import InputError
+from gcncore.parameters import Parameter
+
+T = TypeVar("T")
+
+_MOST_SLIDER_STEPS = 1000
+
+
+class Titled(Protocol):
+    @property
+    def title(self) -> str: ...
+
+
+def titles(table: Mapping[str, Titled]) -> dict[str, str]:
+    return {name: entry.title for name, entry in table.items()}
+
+
+def get(key: str, default: T) -> T:
+    """A setting, if it is of the default's type."""
+    value = session().settings.get(key)
+    return value if isinstance(value, type(default)) else default
+
+
+def put(key: str, value: object) -> None:
+    session().settings[key] = value
+
+
+def bound(
+    widget: Callable[..., Any], label: str, key: str, value: T, changed: Callable[[Any], None], **options: Any
+) -> T:
+    """A widget that shows `value`, and tells `changed` what the user makes of it."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: changed(st.session_state[key]), **options)
+    return value
+
+
+def _setting(widget: Callable[..., Any], label: str, key: str, value: T, **options: Any) -> T:
+    return bound(widget, label, key, value, partial(put, key), **options)
+
+
+def _among(key: str, options: Mapping[T, str], default: T | None) -> T:
+    """The first of the setting, the default and the first option that is on offer."""
+    wanted = session().settings.get(key, default), default
+    return next((option for each in wanted for option in options if option == each), next(iter(options)))
+
+
+def select(label: str, key: str, options: Mapping[T, str], default: T | None = None, **extra: Any) -> T:
+    """One of {value: text}, from a list. The text may be a user's."""
+    value = _among(key, options, default)
+    return _setting(st.selectbox, label, key, value, options=list(options), format_func=options.get, **extra)
+
+
+def switch(label: str, key: str, options: Mapping[T, str], default: T | None = None, **extra: Any) -> T:
+    """One of a few {value: Markdown}, all in sight."""
+    value, extra = _among(key, options, default), {"width": "stretch", "required": True, **extra}
+    return _setting(
+        st.segmented_control, label, key, value, options=list(options), format_func=options.get, **extra
+    )
+
+
+def several(
+    label: str, key: str, options: Mapping[T, str], default: Sequence[T] = (), **extra: Any
+) -> list[T]:
+    value = [option for each in get(key, list(default)) for option in options if option == each]
+    return _setting(
+        st.multiselect, label, key, value, options=list(options), format_func=options.get, **extra
+    )
+
+
+def toggle(label: str, key: str, default: bool = False, **extra: Any) -> bool:
+    return _setting(st.toggle, label, key, get(key, default), **extra)
+
+
+def number(parameter: Parameter, key: str, *, typed: bool = False, **extra: Any) -> Any:
+    """A slider, or a field if that is asked for or the range is too wide to slide."""
+    kind = type(parameter.default)
+    try:
+        value = parameter.checked(session().settings.get(key))
+    except InputError:
+        value = parameter.default
+    low, high, step = kind(parameter.low), kind(parameter.high), kind(parameter.step)
+    typed = typed or not 0 < (high - low) / step <= _MOST_SLIDER_STEPS
+    extra = {
+        "min_value": low,
+        "max_value": high,
+        "step": step,
+        "format": "%g" if kind is float else "%d",
+        **extra,
+    }
+    return _setting(st.number_input if typed else st.slider, parameter.label, key, value, **extra)
+
+
+def tabs(key: str, views: Mapping[str, Callable[[T], None]], argument: T) -> None:
+    """A row of tabs, of which only the open one computes."""
+    names = {name: name for name in views}
+    views[switch("View", key, names, label_visibility="collapsed", width="content")](argument)

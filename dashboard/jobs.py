@@ -1,0 +1,171 @@
+"""Work on a thread of its own, which a page can watch, pause, step and stop."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
+from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from dashboard import text
+from dashboard.state import held
+from gcncore.errors import InputError
+
+T = TypeVar("T")
+
+_GRACE_SECONDS = 5
+"""How long a job goes on unwanted, since a browser that lost its connection may come back."""
+_POLL_SECONDS = 0.2
+
+
+class _StopError(Exception):
+    pass
+
+
+class Job(Generic[T]):
+    """Runs `work(job)`. The job is a `Progress`: each call of it is a step, where it may wait or be ended.
+
+    Work that has something to show early sets `peek`. If it is stopped, that gives its result.
+    """
+
+    def __init__(
+        self,
+        work: Callable[["Job[T]"], T],
+        keep: Callable[[T], None],
+        wanted: Callable[[], bool],
+        steps: float = math.inf,
+    ) -> None:
+        self.share, self.message = 0.0, ""
+        self.pace = 0.0
+        """The least time between steps, in seconds."""
+        self.peek: Callable[[], T] | None = None
+        self.result: T | None = None
+        self.error: Exception | None = None
+        self.stopped = False
+        self._steps, self._wanted = steps, wanted
+        self._stepped_at = self._wanted_at = time.monotonic()
+        self._change, self._ended = threading.Condition(), threading.Event()
+        threading.Thread(target=self._run, args=(work, keep), daemon=True).start()
+
+    def __call__(self, share: float, message: str) -> None:
+        self.share, self.message = min(max(share, 0.0), 1.0), message
+        with self._change:
+            while not self.stopped:
+                now = time.monotonic()
+                self._wanted_at = now if self._wanted() else self._wanted_at
+                if now - self._wanted_at > _GRACE_SECONDS:
+                    self.stopped = True
+                elif self._steps < 1 or now < self._stepped_at + self.pace:
+                    self._change.wait(1 if self._steps < 1 else self._stepped_at + self.pace - now)
+                else:
+                    self._steps, self._stepped_at = self._steps - 1, now
+                    return
+        raise _StopError
+
+    @property
+    def active(self) -> bool:
+        return not self._ended.is_set()
+
+    @property
+    def paused(self) -> bool:
+        return self._steps < math.inf
+
+    def wait(self, seconds: float) -> bool:
+        """Whether it has ended within that time."""
+        return self._ended.wait(seconds)
+
+    def pause(self) -> None:
+        self._allow(0)
+
+    def resume(self) -> None:
+        self._allow(math.inf)
+
+    def step(self) -> None:
+        with self._change:
+            self._allow(self._steps + 1 if self.paused else 1)
+
+    def stop(self) -> None:
+        self.stopped = True
+        self._allow(0)
+
+    def latest(self) -> T | None:
+        """The result so far. Work that has gone wrong has none; `error` says why once it has ended."""
+        peek = self.peek
+        try:
+            return self.result if peek is None else peek()
+        except InputError:
+            return None
+
+    def _allow(self, steps: float) -> None:
+        with self._change:
+            self._steps = steps
+            self._change.notify_all()
+
+    def _run(self, work: Callable[["Job[T]"], T], keep: Callable[[T], None]) -> None:
+        try:
+            try:
+                self.result = work(self)
+            except _StopError:
+                self.result = self.peek and self.peek()
+            if self.result is not None:
+                keep(self.result)
+        except Exception as error:  # raised again, or shown, by the page that watches
+            self.error = error
+        finally:
+            self.peek = None
+            self._ended.set()
+
+
+def start(
+    name: str,
+    subject: object,
+    work: Callable[[Job[T]], T],
+    keep: Callable[[T], None],
+    steps: float = math.inf,
+) -> None:
+    """Start this visitor's job of some name, in place of the last. It stops if their tab closes."""
+    if name in _jobs():
+        _jobs()[name][1].stop()
+    context = get_script_run_ctx()
+    visit = context.session_id if context else ""
+    _jobs()[name] = subject, Job(work, keep, lambda: _is_open(visit), steps)
+
+
+def running(name: str, subject: object) -> Job[Any] | None:
+    """The job, while it works on this subject. One on another subject is stopped, and a failure is shown."""
+    started_on, job = _jobs().get(name, (None, None))
+    if job is None:
+        return None
+    if started_on != subject:
+        job.stop()
+    elif job.active:
+        return job
+    del _jobs()[name]
+    if isinstance(job.error, InputError):
+        text.error(str(job.error))
+    elif job.error:
+        raise job.error
+    return None
+
+
+def watch(job: Job[T] | None, draw: Callable[[], None]) -> None:
+    """Draw, and again five times a second while a job runs. When it ends the whole page is drawn anew."""
+
+    @st.fragment(run_every=_POLL_SECONDS if job else None)
+    def live() -> None:
+        if job and not job.active:
+            st.rerun()
+        draw()
+
+    live()
+
+
+def _is_open(visit: str) -> bool:
+    return not Runtime.exists() or Runtime.instance().is_active_session(visit)
+
+
+def _jobs() -> dict[str, tuple[object, Job[Any]]]:
+    return held("jobs", dict)

@@ -1,0 +1,57 @@
+"""The choice of graph, which follows the visitor from page to page."""
+
+from typing import Any
+
+import streamlit as st
+
+from dashboard import cache, controls, text
+from dashboard.state import OWN, SOURCE, held, session
+from gcncore.datasets.catalog import EXAMPLES, example, is_cached
+from gcncore.errors import InputError
+from gcncore.graph import Graph
+
+
+def current_graph(*, unfolded: bool = False) -> Graph:
+    """Draw the choice in the sidebar and return the graph. If it cannot be had, the last one stays."""
+    own = session().own
+    options = ({OWN: f"Yours: {own.title}"} if own else {}) | controls.titles(EXAMPLES)
+    last: dict[str, Any] = held("last example", dict)
+    with st.sidebar:
+        name = controls.select("Graph", SOURCE, options, "karate", label_visibility="collapsed")
+        parameters = {} if name == OWN else _parameters(name, unfolded)
+    chosen = {SOURCE: name} | {_key(name, parameter): value for parameter, value in parameters.items()}
+    problem = st.empty()
+    try:
+        graph = own if own and name == OWN else _example(name, parameters)
+    except InputError as error:
+        if not last and name == "karate":
+            raise
+        session().settings.update(last or {SOURCE: "karate"})
+        held("picker errors", list[str]).append(f"{EXAMPLES[name].title} was not opened. {error}")
+        cache.allow_again()
+        st.rerun()
+    last.clear()
+    last.update(chosen)
+    if errors := held("picker errors", list[str]):
+        with problem:
+            text.error(errors.pop())
+    return graph
+
+
+def _key(name: str, parameter: str) -> str:
+    return f"example.{name}.{parameter}"
+
+
+def _parameters(name: str, unfolded: bool) -> dict[str, float]:
+    if not EXAMPLES[name].parameters:
+        return {}
+    with st.expander("Its parameters", expanded=unfolded):
+        return {each.name: controls.number(each, _key(name, each.name)) for each in EXAMPLES[name].parameters}
+
+
+def _example(name: str, parameters: dict[str, float]) -> Graph:
+    return cache.computed(
+        ("example", name, *parameters.items()),
+        lambda progress: example(name, progress=progress, **parameters),
+        "Loading" if is_cached(name) else "Downloading",
+    )

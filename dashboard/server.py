@@ -1,0 +1,50 @@
+"""Starts Streamlit with the options that the dashboard depends on."""
+
+import os
+import sys
+from pathlib import Path
+
+from streamlit.web import cli
+
+from dashboard import state
+from gcncore.limits import FILE_BYTES, MB
+from gcncore.workspace import Workspace
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+OPTIONS = {
+    "browser.gatherUsageStats": "false",
+    "client.showErrorDetails": "type",
+    "client.showErrorLinks": "false",
+    "client.toolbarMode": "viewer",
+    "runner.magicEnabled": "false",
+    "runner.postScriptGC": "false",  # with torch loaded, a collection after each rerun costs 200 ms
+    "server.fileWatcherType": "none",
+    "server.maxUploadSize": str(FILE_BYTES.most // MB),
+    "server.showEmailPrompt": "false",
+}
+
+
+def flags(host: str, port: int | None, browser: bool) -> list[str]:
+    """Streamlit's command line. Naming the browser's address keeps it from looking up an external one."""
+    options = [
+        *OPTIONS.items(),
+        ("server.address", host),
+        ("server.headless", str(not browser).lower()),
+        ("browser.serverAddress", "localhost" if host in ("0.0.0.0", "::") else host),
+        *([("server.port", str(port))] if port else []),
+        *(("server.allowedHosts", name) for name in LOOPBACK if host in LOOPBACK),
+    ]
+    return [f"--{name}={value}" for name, value in options]
+
+
+def serve(opening: Workspace | None, host: str, port: int | None, browser: bool) -> None:
+    """Serve until interrupted. Every visitor starts from `opening`, or else from the karate club."""
+    state.opening = opening
+    # Training shares the machine with the pages and often the browser. On every core, torch's threads
+    # would spin while they wait for one another; and each of its calls must win the interpreter back.
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // 2)))
+    sys.setswitchinterval(0.001)
+    if host not in LOOPBACK:
+        print(f"Anyone who can reach {host} may use this app: it has no password.", file=sys.stderr)
+    cli.main(["run", str(Path(__file__).with_name("app.py")), *flags(host, port, browser)], "gcncore app")

@@ -1,0 +1,45 @@
+"""The stage as a Streamlit component."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from dashboard.assets import component
+from dashboard.state import held
+from gcncore.visual.encoding import encode
+from gcncore.visual.scene import Scene
+
+
+def show(
+    scene: Scene,
+    key: str,
+    *,
+    share: float = 1,
+    on: Mapping[str, Callable[[Any], None]] | None = None,
+    editing: Mapping[str, Any] | None = None,
+) -> None:
+    """Draw a scene in a `share` of the page's height.
+
+    Before the next rerun, `on` hears of each "node" or "panel" that was clicked and each "frame" that was
+    chosen, by number; and from the editor, of each "drawing" and each request to "tidy".
+    """
+    handlers = on or {}
+
+    def dispatch() -> None:
+        handled: dict[str, int] = held("stage events", dict)
+        for event in st.session_state[f"stage:{key}"].get("events") or ():
+            if event["serial"] > handled.get(key, 0):
+                handled[key] = event["serial"]
+                if event["type"] in handlers:
+                    handlers[event["type"]](event["value"])
+
+    data = encode(scene, key=key, share=share, clicks=list(handlers), editing=editing)
+    component("stage/component.js", css="stage/stage.css")(
+        key=f"stage:{key}", data=data, on_events_change=dispatch
+    )
+
+
+def beside(ratio: float = 1.45) -> Any:
+    """Two columns: the stage's and its charts'."""
+    return st.columns([ratio, 1], gap="small")

@@ -1,0 +1,13 @@
+"""The Graph page: choose, draw, upload and save."""
+
+from dashboard import controls, picker
+from dashboard.views.graph import draw, overview, save, upload
+
+
+def show() -> None:
+    graph = picker.current_graph(unfolded=True)
+    views = {"View": overview.show, "Draw": draw.show, "Upload": upload.show, "Save and open": save.show}
+    try:
+        controls.tabs("graph.tab", views, graph)
+    finally:
+        save.offer_replaced()

@@ -1,0 +1,79 @@
+"""Keeping work: workspaces, graph files, and graphs that were replaced."""
+
+import io
+import zipfile
+from functools import partial
+
+import streamlit as st
+
+from dashboard import stage, text
+from dashboard.downloads import file_stem
+from dashboard.state import held, session
+from dashboard.views.graph import overview
+from gcncore.errors import InputError
+from gcncore.graph import Graph
+from gcncore.io.writing import graph_files
+from gcncore.words import counted
+from gcncore.workspace import read_workspace, workspace_bytes
+
+_FORMATS = {"graphml": "GraphML", "gexf": "GEXF", "json": "JSON", "csv": "CSV tables"}
+
+
+def show(graph: Graph) -> None:
+    left, right = stage.beside(1.25)
+    with left:
+        overview.picture(graph, share=1.1)
+    with right:
+        workspace = session().workspace(graph)
+        st.download_button(
+            "Save the workspace",
+            partial(workspace_bytes, workspace),
+            f"{file_stem(graph)}.gcn",
+            on_click="ignore",
+            type="primary",
+            icon=":material/download:",
+        )
+        results = f"{counted(len(workspace.runs), 'run')} and {counted(len(workspace.sweeps), 'sweep')}"
+        text.aside(
+            f"One .gcn file with this graph, every setting, {results}. It reopens without training again."
+        )
+        st.file_uploader("Open a workspace", key="workspace.file", on_change=_open)
+        if problems := held("workspace errors", list[str]):
+            text.error(problems.pop())
+        st.text("The graph alone, for other programs:")
+        with st.container(horizontal=True):
+            for format, label in _FORMATS.items():
+                name = f"{file_stem(graph)}.{'zip' if format == 'csv' else format}"
+                st.download_button(label, partial(_one_file, graph, format), name, on_click="ignore")
+
+
+def offer_replaced() -> None:
+    """Buttons for the visitor's earlier graphs, the latest first."""
+    replaced = list(enumerate(session().replaced))[::-1]
+    if replaced:
+        with st.sidebar, st.expander("Undo a replacement", expanded=True):
+            for index, workspace in replaced:
+                graph = workspace.graph
+                label = text.literal(f"{graph.title[:40]}, {counted(graph.node_count, 'node')}")
+                bring_back = partial(session().bring_back, index)
+                st.button(
+                    label, key=f"back:{index}", on_click=bring_back, icon=":material/undo:", width="stretch"
+                )
+
+
+def _open() -> None:
+    if file := st.session_state["workspace.file"]:
+        try:
+            session().open(read_workspace(file.name, file.getvalue()))
+        except InputError as error:
+            held("workspace errors", list[str]).append(str(error))
+
+
+def _one_file(graph: Graph, format: str) -> bytes:
+    files = graph_files(graph, format)
+    if format != "csv":
+        return next(iter(files.values()))
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()

@@ -1,0 +1,53 @@
+"""Several modes at once."""
+
+import numpy as np
+import streamlit as st
+
+from dashboard import controls, results, stage, text
+from dashboard.views import shared
+from dashboard.views.modes import choice
+from gcncore.graph import Graph
+from gcncore.spectral.laplacians import LAPLACIANS
+from gcncore.visual.scene import Colouring, Panel, Scene
+
+_RANGES = {"lowest": "Lowest", "spread": "Spread", "highest": "Highest"}
+
+
+def show(graph: Graph) -> None:
+    with st.sidebar:
+        spectrum = choice.spectrum_choice(graph)
+        which = controls.switch("Which modes", "gallery.range", _RANGES)
+        size = controls.switch("How many", "gallery.size", {6: "6", 12: "12", 20: "20"}, 12)
+        choice.offer_download(graph, spectrum)
+    first = 0 if graph.component_count == 1 else int(np.argmax(spectrum.values > 0))
+    at_hand = np.arange(first, len(spectrum.values))
+    spread = np.unique(np.linspace(first, at_hand[-1], size).round().astype(int))
+    shown = {"lowest": at_hand[:size], "spread": spread, "highest": at_hand[-size:]}[which].tolist()
+
+    def open_mode(panel: int) -> None:
+        choice.choose_index(graph, spectrum, shown[panel])
+        controls.put("modes.tab", "Modes")
+
+    panels = tuple(
+        Panel(
+            Colouring("signed", "mode's value", shared.without_round_off(spectrum.vectors[:, index])),
+            f"mode {spectrum.skipped + index}, λ = {text.number(spectrum.values[index], 3)}",
+        )
+        for index in shown
+    )
+    stage.show(
+        Scene(graph, results.layout(graph), panels, description="A gallery of modes"),
+        "gallery",
+        on={"panel": open_mode},
+    )
+    low, high = (text.number(spectrum.values[index], 3) for index in (shown[0], shown[-1]))
+    among = (
+        ""
+        if spectrum.complete
+        else f" These are from the lowest {spectrum.skipped + len(spectrum.values):,} modes."
+    )
+    text.explain(
+        LAPLACIANS[spectrum.kind].formula,
+        f"From λ = {low} to {high}: the larger λ, the more neighbours disagree.{among} Click a mode to open "
+        "it.",
+    )

@@ -1,0 +1,85 @@
+"""One mode on the graph, beside the spectrum."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from dashboard import chart, controls, results, stage, text
+from dashboard.charts import spectra
+from dashboard.views import shared
+from dashboard.views.modes import choice
+from gcncore.graph import Graph
+from gcncore.spectral.laplacians import LAPLACIANS
+from gcncore.spectral.smoothness import sign_changes
+from gcncore.spectral.spectrum import Spectrum
+from gcncore.visual.scene import Colouring, Panel, Scene, Timeline
+from gcncore.words import counted
+
+
+def show(graph: Graph) -> None:
+    with st.sidebar:
+        spectrum = choice.spectrum_choice(graph)
+        index, numbers = choice.chosen_index(graph, spectrum), spectra.mode_numbers(spectrum).tolist()
+        pick = partial(choice.choose_index, graph, spectrum)
+        limits = {"min_value": numbers[0], "max_value": numbers[-1]}
+        controls.bound(
+            st.number_input, "Mode", "mode", numbers[index], lambda k: pick(k - numbers[0]), **limits
+        )
+        marked = controls.toggle("Mark sign changes", "modes.marked", True)
+        choice.offer_download(graph, spectrum)
+
+    frames = shared.without_round_off(spectrum.vectors).T
+    labels = tuple(
+        f"mode {k}, λ = {text.number(value)}" for k, value in zip(numbers, spectrum.values, strict=True)
+    )
+    scene = Scene(
+        graph,
+        results.layout(graph),
+        (Panel(Colouring("signed", "mode's value", frames), sign_changes=marked),),
+        Timeline(labels, index, rate=2, smooth=False),
+        description="A Fourier mode on the graph",
+    )
+    changes = np.array([sign_changes(graph, frame).sum() for frame in frames])
+    left, right = stage.beside()
+    with left:
+        stage.show(scene, "modes", on={"frame": pick})
+    with right:
+        chart.show(spectra.eigenvalues(spectrum), "spectrum", share=0.6, follows=("modes", numbers))
+        chart.show(
+            spectra.sign_changes(spectrum, changes), "sign changes", share=0.4, follows=("modes", numbers)
+        )
+    k, value = numbers[index], text.latex_number(spectrum.values[index])
+    formula = (
+        rf"\begin{{gathered}}{LAPLACIANS[spectrum.kind].formula} \\ L u_{{{k}}} = {value}\, "
+        rf"u_{{{k}}}\end{{gathered}}"
+    )
+    text.explain(formula, _sentence(graph, spectrum, index, int(changes[index])))
+
+
+def _sentence(graph: Graph, spectrum: Spectrum, index: int, changes: int) -> str:
+    pieces = graph.component_count
+    if spectrum.values[index] == 0:
+        shape = "follows √degree" if spectrum.kind == "symmetric" else "is constant"
+        where = (
+            f"on one of the {pieces:,} components, and λ = 0 occurs once for each"
+            if pieces > 1
+            else "and never changes sign"
+        )
+        return f"The lowest frequency: this mode {shape} {where}."
+    zeros = np.count_nonzero(shared.without_round_off(spectrum.vectors[:, index]) == 0)
+    words = f"This mode changes sign across {changes:,} of {graph.edge_count:,} edges"
+    words += f" and is zero on {counted(int(zeros), 'node')}." if zeros and pieces == 1 else "."
+    words += " The larger λ, the more neighbours differ."
+    if (copies := np.count_nonzero(spectrum.eigenspaces == spectrum.eigenspaces[index])) > 1:
+        at_least = (
+            "at least " if not spectrum.complete and spectrum.values[index] == spectrum.values[-1] else ""
+        )
+        words += f" Its λ occurs {at_least}{copies} times, so any mix of those modes is as good a mode."
+    if pieces > 1:
+        size = np.count_nonzero(graph.components == spectrum.components[index])
+        words += (
+            f" It lives on a component of {size:,} nodes; λ = 0 occurs {pieces:,} times, once for each "
+            "component."
+        )
+    return words

@@ -1,0 +1,26 @@
+"""Open the dashboard in a browser."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from importlib import import_module
+from pathlib import Path
+
+from gcncore.cli.arguments import add_graph_arguments, open_workspace
+from gcncore.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_graph_arguments(parser, optional=True)
+    parser.add_argument("--port", type=int, metavar="N", help="default: the first free one from 8501")
+    parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: this computer only")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.port is not None and not 0 < arguments.port < 2**16:
+        raise InputError(f"There is no port {arguments.port}. Choose one from 1 to 65535.")
+    opening = None if arguments.graph is None else open_workspace(arguments)
+    # The dashboard lies inside the package in a wheel, and beside it in a checkout.
+    package = Path(__file__).resolve().parents[1]
+    sys.path.insert(0, str(package / "_bundle" if (package / "_bundle").is_dir() else package.parent))
+    import_module("dashboard.server").serve(opening, arguments.host, arguments.port, not arguments.no_browser)

@@ -1,0 +1,46 @@
+"""The real app on loopback, and a real Chromium to use it with."""
+
+import os
+import shutil
+
+import pytest
+
+pytest.importorskip("streamlit")
+playwright = pytest.importorskip("playwright.sync_api")
+
+from tests.browser.driver import App, running_app  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def server():
+    with running_app() as (address, _):
+        yield address
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = os.environ.get("GCNCORE_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    with playwright.sync_playwright() as driver:
+        try:
+            browser = driver.chromium.launch(executable_path=path)
+        except playwright.Error:
+            missing = pytest.fail if os.environ.get("CI") else pytest.skip
+            missing("no Chromium: put it on PATH, or run `playwright install chromium`")
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(server, browser):
+    """Opens a page as a new visitor. Afterwards, no page may have failed or have asked another host."""
+    apps = []
+
+    def open_app(path="", **options):
+        apps.append(App(browser, server, path, **options))
+        return apps[-1]
+
+    yield open_app
+    for app in apps:
+        tracebacks = app.page.locator('[data-testid="stException"]').all_inner_texts()
+        app.page.context.close()
+        assert (tracebacks, app.errors, app.foreign_requests) == ([], [], [])
