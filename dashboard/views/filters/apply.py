@@ -7,7 +7,7 @@ import streamlit as st
 from plotly.graph_objects import Figure
 
 from dashboard import cache, chart, controls, downloads, results, stage, text
-from dashboard.charts import spectra
+from dashboard.charts import filters as charts
 from dashboard.views import shared
 from dashboard.views.filters.choice import filter_choice
 from gcncore.arrays import Floats, digest
@@ -72,7 +72,7 @@ def show(graph: Graph) -> None:
         chart.show(figure, "transform", share=0.38)
     with right:
         values = results.basis(graph, kind).values if has_basis else None
-        chart.show(spectra.responses(curves, largest, values), "response", share=0.38)
+        chart.show(charts.responses(curves, largest, values), "response", share=0.38)
     text.explain(filter.formula, _sentence(graph, kind, signal, y, order))
 
 
@@ -99,7 +99,7 @@ def _by_chebyshev(graph: Graph, x: Floats, kind: str, filter: Filter, order: int
 
 def _transform(graph: Graph, kind: str, x: Floats, y: Floats, largest: float) -> Figure:
     basis = results.basis(graph, kind)
-    return spectra.transform(
+    return charts.transform(
         np.unique(basis.values), eigenspace_sizes(basis, x), eigenspace_sizes(basis, y), largest
     )
 
@@ -113,7 +113,7 @@ def _bands(graph: Graph, kind: str, x: Floats, y: Floats, largest: float) -> Fig
             key, lambda _: band_energies(graph, signal, kind, edges, 100, largest), "Transforming"
         )
 
-    return spectra.bands(edges, energies(x), energies(y))
+    return charts.bands(edges, energies(x), energies(y))
 
 
 def _sentence(graph: Graph, kind: str, signal: shared.Signal, y: Floats, order: int | None) -> str:
