@@ -1,0 +1,29 @@
+"""The part of a graph around one node."""
+
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+
+from gcncore.arrays import Floats, Integers
+from gcncore.graph import Graph
+
+
+def hops_from(graph: Graph, node: int) -> Floats:
+    """The fewest edges from a node to each node, whatever their weights; infinity in other components.
+
+    >>> hops_from(Graph.from_scipy([[0, 5, 0], [5, 0, 0], [0, 0, 0]]), 1).tolist()
+    [1.0, 0.0, inf]
+    """
+    return np.asarray(dijkstra(graph.adjacency, indices=node, unweighted=True))
+
+
+def neighbourhood(graph: Graph, node: int, most: int) -> Integers:
+    """The numbers of up to `most` nodes of a node's component, nearest first, so the node itself leads.
+
+    The graph among them is connected, since a hop is begun only when the one before it is whole.
+
+    >>> neighbourhood(Graph.from_scipy(np.eye(6, k=1)), 4, most=4).tolist()
+    [4, 3, 5, 2]
+    """
+    hops = hops_from(graph, node)
+    nearest = np.argsort(hops, kind="stable")[:most]
+    return nearest[np.isfinite(hops[nearest])]
