@@ -21,8 +21,9 @@ def show(
 ) -> None:
     """Draw a scene in a `share` of the page's height.
 
-    Before the next rerun, `on` hears of each "node" or "panel" that was clicked and each "frame" that was
-    chosen, by number; and from the editor, of each "drawing" and each request to "tidy".
+    Before the next rerun, `on` hears by number of each "node" or "panel" that was clicked, each node that a
+    click or drag touched ("brush") and each "frame" that was chosen. The editor sends each "drawing", and
+    each request to "tidy".
     """
     handlers = on or {}
 

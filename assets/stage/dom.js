@@ -46,3 +46,5 @@ export function formatNumber(value, digits = 4) {
 }
 
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+
+export const stillness = matchMedia("(prefers-reduced-motion: reduce)");

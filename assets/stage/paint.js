@@ -1,6 +1,6 @@
 // Draws a panel with canvas strokes. Large graphs hand their edges and nodes to raster.js.
 
-import { clamp, formatNumber } from "./dom.js";
+import { clamp, formatNumber, stillness } from "./dom.js";
 import { paintLabels } from "./labels.js";
 import { Raster } from "./raster.js";
 import { frameOf } from "./scene.js";
@@ -8,6 +8,7 @@ import { frameOf } from "./scene.js";
 const FEW_EDGES = 1200; // Above this, lines are one device pixel wide: wider ones cost ten times as much.
 const RASTER_EDGES = 3000;
 const RASTER_NODES = 1000;
+const MESSAGE_MS = 1600;
 
 export function paintPanel(context, view, theme, ratio) {
   const { box, scene, panel } = view;
@@ -15,7 +16,8 @@ export function paintPanel(context, view, theme, ratio) {
   context.beginPath();
   context.rect(box.x, box.y, box.width, box.height);
   context.clip();
-  if (view.count > RASTER_NODES || scene.edges.length / 2 > RASTER_EDGES) {
+  if (panel.pixels) paintPixels(context, view, ratio);
+  else if (view.count > RASTER_NODES || scene.edges.length / 2 > RASTER_EDGES) {
     view.raster ??= new Raster(view, theme, ratio);
     view.raster.paint(context, edgeOpacity(view));
   } else {
@@ -24,7 +26,8 @@ export function paintPanel(context, view, theme, ratio) {
   }
   paintGuides(context, view, theme);
   for (const mark of panel.marks) paintMark(context, view, mark, theme);
-  paintLabels(context, view, theme);
+  if (!panel.pixels) paintLabels(context, view, theme);
+  if (panel.messages) paintMessages(context, view, theme);
   paintCaptions(context, view, theme);
   context.restore();
 }
@@ -87,6 +90,32 @@ function paintNodes(context, { points, colours, scale, radius, count }, theme) {
     context.fill();
     context.stroke();
   }
+}
+
+function paintPixels(context, { points, colours, scale, count, scene: { edges } }, ratio) {
+  const [u, v] = [2 * edges[0], 2 * edges[1]];
+  const side = Math.hypot(points[u] - points[v], points[u + 1] - points[v + 1]);
+  const snap = (value) => Math.round(value * ratio) / ratio;
+  const size = Math.ceil(side * ratio) / ratio;
+  for (let node = 0; node < count; node++) {
+    context.fillStyle = scale.css[colours[node]];
+    context.fillRect(snap(points[2 * node] - side / 2), snap(points[2 * node + 1] - side / 2), size, size);
+  }
+}
+
+function paintMessages(context, { points, radius, panel: { messages: { ends, sizes } } }, theme) {
+  const along = stillness.matches ? 0.5 : (performance.now() / MESSAGE_MS) % 1;
+  Object.assign(context, { fillStyle: theme.accent, strokeStyle: theme.paper, lineWidth: 1.5 });
+  context.globalAlpha = Math.min(1, 6 * along, 6 * (1 - along));
+  sizes.forEach((size, at) => {
+    const [from, to] = [2 * ends[2 * at], 2 * ends[2 * at + 1]];
+    const point = [0, 1].map((axis) => points[from + axis] + (points[to + axis] - points[from + axis]) * along);
+    context.beginPath();
+    traceDisc(context, point, 0, 2 + Math.max(0.5 * radius, 3) * Math.sqrt(size));
+    context.fill();
+    context.stroke();
+  });
+  context.globalAlpha = 1;
 }
 
 function paintGuides(context, { guides, morph }, theme) {

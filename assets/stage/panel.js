@@ -26,7 +26,7 @@ export class PanelView {
     const [width, height] = [cell.width - side, cell.height - top - side];
     const room = Math.sqrt((width * height) / Math.max(this.count, 1));
     this.baseRadius = scene.radius ?? clamp(0.135 * room + 1, 1, Math.max(16, height / 32));
-    const margin = this.baseRadius + 9;
+    const margin = (panel.pixels ? Math.min(width, height) / Math.sqrt(this.count) / 2 : this.baseRadius) + 9;
     this.box = {
       ...cell,
       centreX: cell.x + side + width / 2,
@@ -65,7 +65,7 @@ export class PanelView {
 
   nodeAt(x, y, slack = 4) {
     const { points } = this;
-    let [best, nearest] = [-1, (this.radius + slack) ** 2];
+    let [best, nearest] = [-1, ((this.panel.pixels ? 3 : 1) * this.radius + slack) ** 2];
     for (let node = 0; node < this.count; node++) {
       const distance = (points[2 * node] - x) ** 2 + (points[2 * node + 1] - y) ** 2;
       if (distance <= nearest) [best, nearest] = [node, distance];

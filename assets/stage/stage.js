@@ -2,7 +2,7 @@
 
 import { Camera } from "./camera.js";
 import { readTheme } from "./colours.js";
-import { clamp, element, iconButton } from "./dom.js";
+import { clamp, element, iconButton, stillness } from "./dom.js";
 import { watchGestures } from "./gestures.js";
 import { Legend } from "./legend.js";
 import { paintHover, paintPanel } from "./paint.js";
@@ -20,7 +20,7 @@ export class Stage {
   /** An object with tap, drag, key and paint that takes over the pointer, such as the editor. */
   tool = null;
 
-  /** `report(type, value)` hears of a "node" or "panel" that was clicked, the "frame" chosen, and each "moment" drawn. */
+  /** `report(type, value)` hears of each "node", "panel", "brush" and "frame" chosen, and each "moment" drawn. */
   constructor(parent, report) {
     this.report = report;
     this.transport = new Transport(() => this.redraw(), (frame) => report("frame", frame));
@@ -112,7 +112,8 @@ export class Stage {
     this.paintTip();
     this.legend.show(this.views, transport.moment, this.scene.note);
     this.report("moment", transport.moment);
-    if (transport.playing || elapsed < 1) this.redraw();
+    const travelling = !stillness.matches && this.scene.panels.some((panel) => panel.messages);
+    if (transport.playing || elapsed < 1 || travelling) this.redraw();
   }
 
   paintTip() {
@@ -141,7 +142,7 @@ export class Stage {
   hover(point) {
     const found = point && this.find(point);
     const telling = found && (found.node >= 0 || (found.edge >= 0 && (this.scene.weights || this.views[found.panel].edgeScale)));
-    const clickable = found && (this.scene.clicks?.includes("panel") || (found.node >= 0 && this.scene.clicks?.includes("node")));
+    const clickable = found && (this.scene.clicks?.includes("panel") || (found.node >= 0 && this.scene.clicks?.some((type) => type === "node" || type === "brush")));
     if (!this.tool) this.canvas.style.cursor = clickable ? "pointer" : "";
     if (telling || this.hovered) this.redraw();
     this.hovered = telling ? found : null;
@@ -154,18 +155,33 @@ export class Stage {
   }
 
   choose({ panel, node }) {
-    if (node >= 0) this.report("node", this.scene.numbers?.[node] ?? node);
+    if (node >= 0) for (const type of ["node", "brush"]) this.report(type, this.scene.numbers?.[node] ?? node);
     if (panel >= 0) this.report("panel", panel);
   }
 
   drag(start) {
     this.hover(null);
+    if (this.scene.clicks?.includes("brush") && !start.secondary && this.find(start).node >= 0) return this.brush(start);
     const turns = this.views.some((view) => view.track.dimensions === 3) && !start.shift && !start.secondary;
     const move = (point, before) => {
       this.camera[turns ? "turn" : "pan"](point.x - before.x, point.y - before.y);
       this.redraw();
     };
     return (!start.secondary && this.tool?.drag(start)) || { move };
+  }
+
+  /** A drag that reports each node that it touches, once. */
+  brush(start) {
+    const touched = new Set([-1]);
+    const move = (point) => {
+      const found = this.find(point);
+      if (touched.has(found.node)) return;
+      touched.add(found.node);
+      this.choose(found);
+      this.hover(point);
+    };
+    move(start);
+    return { move };
   }
 
   pan(dx, dy) {

@@ -1,6 +1,6 @@
 // Play, pause and scrub, and the slider that morphs from the layout. All of it runs in the browser.
 
-import { clamp, element, iconButton, setIcon } from "./dom.js";
+import { clamp, element, iconButton, setIcon, stillness } from "./dom.js";
 
 export class Transport {
   time = 0;
@@ -54,7 +54,7 @@ export class Transport {
     const fresh = previous?.labels.length !== timeline.labels.length;
     if (fresh || (echo < 0 && previous.start !== timeline.start)) this.time = timeline.start;
     if (fresh || timeline.playing !== previous.playing) {
-      this.playing = timeline.playing && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+      this.playing = timeline.playing && !stillness.matches;
     }
     this.time = clamp(this.time, 0, this.last);
     this.refresh();

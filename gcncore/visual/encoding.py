@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from gcncore.arrays import Floats, Integers
 from gcncore.graph import Graph
 from gcncore.visual.palette import palette
-from gcncore.visual.scene import Colouring, Panel, Scene
+from gcncore.visual.scene import Colouring, Messages, Panel, Scene
 
 MOST_NODES = 50_000
 MOST_EDGES = 150_000
@@ -83,10 +83,22 @@ def _panel(panel: Panel, detail: Detail) -> dict[str, Any]:
         "colouring": panel.colouring and _colouring(panel.colouring, detail.nodes),
         "edgeColouring": panel.edge_colouring and _colouring(panel.edge_colouring, detail.edges),
         "signChanges": panel.sign_changes,
+        "messages": panel.messages and _messages(panel.messages, detail.nodes),
+        "pixels": panel.pixels,
         "marks": [
             {"label": mark.label, "shape": mark.shape, "mask": mark.mask[..., detail.nodes].astype(np.uint8)}
             for mark in panel.marks
         ],
+    }
+
+
+def _messages(messages: Messages, shown: Integers) -> dict[str, Any]:
+    ends = np.column_stack([messages.sources, messages.targets])
+    drawn = np.isin(ends, shown).all(axis=1)
+    sizes = np.abs(messages.sizes[drawn])
+    return {
+        "ends": np.searchsorted(shown, ends[drawn]).astype(np.uint32),
+        "sizes": (sizes / (sizes.max(initial=0) or 1)).astype(np.float32),
     }
 
 

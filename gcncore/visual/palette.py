@@ -9,14 +9,18 @@ CLASSES = (
     *("#7b68c8", "#999933", "#a8326e", "#44aa99", "#8c6d52"),
 )
 
+_GREY = ("#000000", "#ffffff")
+
 SCALES = {
     "light": {
         "signed": ("#124e94", "#5b9fd6", "#e9e9e6", "#ee8a55", "#ad1f1a"),
         "amount": ("#e9e9e6", "#f3c25b", "#e2703a", "#a12a5e", "#3b0f70"),
+        "grey": _GREY,
     },
     "dark": {
         "signed": ("#7cc7ff", "#3579bd", "#565b65", "#c9552f", "#ffa56b"),
         "amount": ("#565b65", "#7a3a94", "#c9486b", "#f58a3c", "#fce98a"),
+        "grey": _GREY,
     },
 }
 

@@ -13,9 +13,9 @@ from gcncore.graph import Graph
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
-    """Values to show as colour: `signed` about zero, an `amount` from least to most, or `classes`."""
+    """Values to show as colour: `signed` about zero, an `amount` or `grey` from least to most, `classes`."""
 
-    kind: Literal["signed", "amount", "classes"]
+    kind: Literal["signed", "amount", "grey", "classes"]
     title: str
     values: Floats | Integers
     classes: tuple[str, ...] = ()
@@ -37,6 +37,15 @@ class Mark:
 
 
 @dataclass(frozen=True, eq=False)
+class Messages:
+    """Dots that keep travelling from nodes to nodes, with areas in proportion to the sizes."""
+
+    sources: Integers
+    targets: Integers
+    sizes: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Panel:
     colouring: Colouring | None = None
     title: str = ""
@@ -53,6 +62,9 @@ class Panel:
     """By row of `Graph.edges`."""
     sign_changes: bool = False
     """Stress the edges whose ends have values of opposite sign."""
+    messages: Messages | None = None
+    pixels: bool = False
+    """Draw a grid's nodes as touching squares and leave its edges out, to show an image."""
 
 
 @dataclass(frozen=True, eq=False)
