@@ -24,6 +24,7 @@ PARAMETERS = {
         Parameter("learning_rate", "Learning rate", 0.01, 1e-6, 1e6, 0.005),
         Parameter("dropout", "Dropout", 0.5, 0.0, 0.95, 0.05),
         Parameter("weight_decay", "Weight decay", 5e-4, 0.0, 1.0, 1e-4),
+        Parameter("later_decay", "Decay on later layers (1: as on the first)", 0.0, 0.0, 1.0, 0.25),
         Parameter("order", "Polynomial order", 2, 1, 20),
         Parameter("heads", "Attention heads", 8, 1, 16),
         Parameter("teleport", "Teleport α", 0.1, 0.0, 1.0, 0.05),
@@ -41,9 +42,11 @@ _CHOICES: dict[str, tuple[Mapping[str, Any], str]] = {
     "propagation": (PROPAGATIONS, "propagation"),
     "features": (FEATURES, "kind of features"),
 }
+STACKS = ("gcn", "mlp", "spectral", "polynomial", "chebnet", "attention")
+"""The models in Kipf and Welling's frame, whose recipe decays the first layer only."""
 _UNSET: dict[str, Any] = {
     name: None for table in (MODELS, REMEDIES) for entry in table.values() for name in entry.recipe
-}
+} | {"later_decay": None}
 _OPTIONAL = {*_UNSET, "labels_per_class"}
 
 
@@ -67,6 +70,8 @@ class TrainConfig:
     learning_rate: float | None = None
     dropout: float | None = None
     weight_decay: float | None = None
+    later_decay: float | None = None
+    """The share of `weight_decay` that falls on the layers after the first: 1 decays every layer alike."""
     activation: str | None = None
     propagation: str | None = None
     remedies: tuple[str, ...] = ()
@@ -108,6 +113,8 @@ class TrainConfig:
     def recipe(self) -> dict[str, Any]:
         """The default of each setting that this model and these remedies use."""
         recipe = dict(MODELS[self.model].recipe)
+        if self.model in STACKS:
+            recipe["later_decay"] = 0.0
         for remedy in self.remedies:
             recipe |= REMEDIES[remedy].recipe
         return recipe

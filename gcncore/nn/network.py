@@ -98,6 +98,7 @@ class Stack(Network):
     """Kipf and Welling's frame around any convolution: H ← σ(convolve(H)), with no σ on the logits.
 
     As in their deep models, the first and last layers' inputs have dropout, and the first layer has decay.
+    The others have the share `later_decay` of it.
     """
 
     def convolve(self, l: int, H: Matrix) -> Tensor:
@@ -119,7 +120,8 @@ class Stack(Network):
     def layer_weights(self, letter: str, shapes: list[tuple[int, int]], terms: int = 1) -> list[list[Tensor]]:
         """Weights by layer and term, named W1, W2, …, or W1_0, W1_1, … if a layer has several terms."""
         suffixes = [f"_{k}" for k in range(terms)] if terms > 1 else [""]
-        decays = [self.config.weight_decay] + [0] * (len(shapes) - 1)
+        first = self.config.weight_decay
+        decays = [first] + [first * self.config.later_decay] * (len(shapes) - 1)
         return [
             [self.glorot(f"{letter}{l + 1}{suffix}", shape, decays[l]) for suffix in suffixes]
             for l, shape in enumerate(shapes)
