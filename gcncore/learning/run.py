@@ -41,6 +41,10 @@ class Run(Split):
     """Frame × layer × node × 2: principal components at true scale, aligned from frame to frame."""
     frame_predictions: Integers | None = None
     """Frame × node."""
+    frequencies: Floats | None = None
+    """For a model that learns a frequency response: the values of λ at which it was taken."""
+    frame_responses: Floats | None = None
+    """Frame × layer × frequency: the gain of each layer in `layer_names` after the input."""
 
     @property
     def epochs(self) -> int:

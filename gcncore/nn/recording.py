@@ -9,6 +9,8 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from gcncore.arrays import Floats, Integers, frozen
+from gcncore.nn.models.filtering import Filtering
+from gcncore.nn.network import Network
 from gcncore.projection import project
 
 MOST_FRAMES = 60
@@ -21,6 +23,7 @@ class Frame:
     epoch: int
     pictures: Floats
     predictions: Integers
+    responses: Floats | None
 
 
 def spaced(last: int, count: int) -> list[int]:
@@ -34,7 +37,12 @@ def spaced(last: int, count: int) -> list[int]:
 
 
 class Recorder:
-    def __init__(self, features: csr_array, layer_names: Sequence[str], epochs: int) -> None:
+    """Given a network that learns a frequency response, it records that too."""
+
+    def __init__(
+        self, features: csr_array, layer_names: Sequence[str], epochs: int, network: Network | None = None
+    ) -> None:
+        self.filtering = network if isinstance(network, Filtering) else None
         n, last = features.shape[0], len(layer_names) - 1
         room = max(8, MOST_POINTS // (MOST_FRAMES * n))
         self.layers = {*spaced(max(last - 1, 0), room - 2), last}
@@ -51,14 +59,21 @@ class Recorder:
                 H = layer.cpu().numpy()
                 previous = self.frames[-1].pictures[len(pictures)] if self.frames else pictures[-1]
                 pictures.append(project(H, previous))
-        return Frame(epoch, np.stack(pictures), H.argmax(axis=1).astype(np.int16))
+        responses = None
+        if self.filtering is not None:
+            responses = np.array([self.filtering.response(l) for l in sorted(self.layers)], np.float32)
+        return Frame(epoch, np.stack(pictures), H.argmax(axis=1).astype(np.int16), responses)
 
     def fields(self, *extra: Frame) -> dict[str, Any]:
         """The frames kept so far and any others, as fields of a Run."""
         frames = [*self.frames, *extra]
-        return {
+        fields = {
             "frame_epochs": frozen(np.array([frame.epoch for frame in frames])),
             "layer_names": self.names,
             "frames": frozen(np.stack([frame.pictures for frame in frames])),
             "frame_predictions": frozen(np.stack([frame.predictions for frame in frames])),
         }
+        if self.filtering is not None:
+            fields["frequencies"] = frozen(self.filtering.frequencies)
+            fields["frame_responses"] = frozen(np.array([frame.responses for frame in frames]))
+        return fields

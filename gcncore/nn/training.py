@@ -74,7 +74,7 @@ class Training(Iterator[int]):
             may_stop = self.config.early_stopping and len(task.validation)
             self._patience = Patience(task, MODELS[self.config.model].patience) if may_stop else None
             self._recorder = (
-                Recorder(task.features, network.layer_names(), self.most_epochs) if record else None
+                Recorder(task.features, network.layer_names(), self.most_epochs, network) if record else None
             )
             self._best = Best(self._evaluate()[1])
             self._check()

@@ -55,6 +55,7 @@ def _run(run: Run, graph: Graph) -> Checks:
     yield "probabilities", run.probabilities.shape == (n, c) and _shares(run.probabilities)
     yield "embeddings", run.embedding.ndim == 2 and len(run.embedding) == n and _drawable(run.embedding)
     yield from _frames(run, n, c)
+    yield from _responses(run)
 
 
 def _frames(run: Run, n: int, c: int) -> Checks:
@@ -66,6 +67,16 @@ def _frames(run: Run, n: int, c: int) -> Checks:
     yield "frames' epochs", (epochs[:-1] < epochs[1:]).all()
     yield "frames", frames.shape == (len(epochs), len(run.layer_names), n, 2) and _drawable(frames)
     yield "frames' predictions", predictions.shape == (len(epochs), n) and _within(predictions, 0, c)
+
+
+def _responses(run: Run) -> Checks:
+    frequencies, responses = run.frequencies, run.frame_responses
+    if frequencies is None or responses is None or run.frames is None:
+        yield "responses", frequencies is None and responses is None
+        return
+    yield "frequencies", frequencies.ndim == 1 and _drawable(frequencies)
+    shape = len(run.frames), len(run.layer_names) - 1, len(frequencies)
+    yield "responses", responses.shape == shape and _drawable(responses)
 
 
 def _sweep(sweep: Sweep) -> Checks:

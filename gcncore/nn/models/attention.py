@@ -21,8 +21,12 @@ class SelfAttention(Stack):
         self.Q = self.layer_weights("Q", keys)
         self.K = self.layer_weights("K", keys)
 
+    def projections(self, l: int, H: Matrix) -> list[Tensor]:
+        """The queries, keys and values of layer l."""
+        return [H @ weights[l][0] for weights in (self.Q, self.K, self.W)]
+
     def convolve(self, l: int, H: Matrix) -> Tensor:
-        queries, keys, values = (H @ weights[l][0] for weights in (self.Q, self.K, self.W))
+        queries, keys, values = self.projections(l, H)
         d, width = keys.shape[1], values.shape[1]
         # The fused kernel, which stores no n × n matrix, needs four axes and equal widths.
         q, k, v = (pad(M, (0, max(d, width) - M.shape[1]))[None, None] for M in (queries, keys, values))

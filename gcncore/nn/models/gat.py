@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, eye_array
 from torch import Tensor
 from torch.nn import functional
 
+from gcncore.arrays import frozen
 from gcncore.graph import Graph
 from gcncore.nn.network import Network
 from gcncore.nn.sparse import Matrix, Sparse
@@ -19,9 +20,10 @@ class Neighbourhoods:
     def __init__(self, graph: Graph, device: torch.device) -> None:
         looped = graph.adjacency + eye_array(graph.node_count, format="csr")
         pairs = np.arange(looped.nnz)
+        self.pairs = frozen(np.stack(looped.tocoo().coords))
         receivers, senders = (
             csr_array((np.ones(looped.nnz), (pairs, end)), shape=(looped.nnz, graph.node_count))
-            for end in looped.tocoo().coords
+            for end in self.pairs
         )
         self.of_receiver, self.of_sender = Sparse.of(receivers, device), Sparse.of(senders, device)
         self.sum_by_receiver = Sparse.of(receivers.T, device)
@@ -58,10 +60,14 @@ class GAT(Network):
             rows = heads * width
 
     def layers(self) -> Iterator[Tensor]:
+        return (H for _, H in self.attending())
+
+    def attending(self) -> Iterator[tuple[Tensor, Tensor]]:
+        """Each layer's α, pair × head, and its activations."""
         H: Matrix = self.features
         for l, (W, a, c, b) in enumerate(self.weights, start=1):
             Z = (self.dropout(H) @ W).view(-1, *a.shape)
             attention = self.neighbourhoods.attention((Z * a).sum(dim=2), (Z * c).sum(dim=2))
             Y = self.neighbourhoods.gather(self.dropout(attention), Z) + b
             H = self.activation(Y) if l < self.config.depth else Y
-            yield H
+            yield attention, H

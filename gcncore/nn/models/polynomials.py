@@ -3,22 +3,29 @@
 Both multiply by the weights first, so that the Laplacian only ever meets narrow matrices.
 """
 
+import numpy as np
 import torch
+from numpy.polynomial.chebyshev import chebvander
 from scipy.sparse import eye_array
 from torch import Tensor
 
+from gcncore.arrays import Floats
 from gcncore.graph import Graph
-from gcncore.nn.network import Stack
+from gcncore.nn.models.filtering import POINTS, Filtering, typical_gain
 from gcncore.nn.sparse import Matrix, Sparse
-from gcncore.spectral.laplacians import laplacian, largest_eigenvalue
+from gcncore.spectral.laplacians import eigenvalue_ceiling, laplacian, largest_eigenvalue
 
 
-class Polynomial(Stack):
+class Polynomial(Filtering):
     """H ← σ(Σₖ Lᵏ H Wₖ), by Horner's rule."""
 
     def build(self, graph: Graph) -> None:
+        self.frequencies = np.linspace(0, eigenvalue_ceiling(graph, "symmetric"), POINTS)
         self.L = Sparse.of(laplacian(graph), self.device)
         self.W = self.layer_weights("W", self.shapes(), self.config.order + 1)
+
+    def response(self, l: int) -> Floats:
+        return typical_gain(np.vander(self.frequencies, self.config.order + 1, increasing=True), self.W[l])
 
     def convolve(self, l: int, H: Matrix) -> Tensor:
         *lower, highest = self.W[l]
@@ -28,13 +35,17 @@ class Polynomial(Stack):
         return Z
 
 
-class ChebNet(Stack):
+class ChebNet(Filtering):
     """H ← σ(Σₖ Tₖ(L̃) H Wₖ) with L̃ = 2L/λmax − I, by Clenshaw's recurrence."""
 
     def build(self, graph: Graph) -> None:
-        scaled = 2 / largest_eigenvalue(graph) * laplacian(graph) - eye_array(graph.node_count)
+        self.frequencies = np.linspace(0, largest_eigenvalue(graph), POINTS)
+        scaled = 2 / self.frequencies[-1] * laplacian(graph) - eye_array(graph.node_count)
         self.L = Sparse.of(scaled, self.device)
         self.W = self.layer_weights("W", self.shapes(), self.config.order + 1)
+
+    def response(self, l: int) -> Floats:
+        return typical_gain(chebvander(np.linspace(-1, 1, POINTS), self.config.order), self.W[l])
 
     def convolve(self, l: int, H: Matrix) -> Tensor:
         constant, *middle, highest = self.W[l]

@@ -4,13 +4,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gcncore.arrays import Floats
 from gcncore.graph import Graph
-from gcncore.nn.network import Stack
+from gcncore.nn.models.filtering import Filtering
 from gcncore.nn.sparse import Matrix
 from gcncore.spectral.spectrum import spectrum
 
 
-class SpectralCNN(Stack):
+class SpectralCNN(Filtering):
     """H ← σ(U diag(θ) Uᵀ H W), with U the modes of the symmetric Laplacian and θ starting at 1.
 
     Modes of one eigenvalue share a gain, or else the result would depend on an arbitrary choice of basis.
@@ -25,6 +26,9 @@ class SpectralCNN(Stack):
         self.W = self.layer_weights("W", self.shapes())
         flat = np.ones((len(self.frequencies), 1))
         self.theta = [self.weight(f"theta{l + 1}", flat) for l in range(self.config.depth)]
+
+    def response(self, l: int) -> Floats:
+        return self.theta[l].detach().cpu().numpy().flatten()
 
     def convolve(self, l: int, H: Matrix) -> Tensor:
         gains = self.theta[l].index_select(0, self.frequency_of_mode)
