@@ -1,6 +1,6 @@
 """Plotly figures on the page, updated in place and tied to a stage's timeline."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +20,14 @@ def show(
     *,
     share: float = 1,
     follows: tuple[str, Iterable[float]] | None = None,
+    frames: Sequence[Mapping[str, Any]] = (),
     on_click: Callable[[Any, Any], None] | None = None,
 ) -> None:
     """Draw a figure in a `share` of the page's height.
 
     `follows` is a stage's key and the x of each of its frames: a line then marks the frame on show, and a
     click picks one, both without a round trip. `on_click` hears the x and y of a clicked point.
+    With `frames`, there is no line: the last trace takes on the entry of the frame on show, such as its "y".
     """
 
     def clicked() -> None:
@@ -40,6 +42,7 @@ def show(
         "library": address(_LIBRARY),
         "description": "Chart of " + " against ".join(axes),
         "follows": follows and {"stage": follows[0], "positions": [float(x) for x in follows[1]]},
+        "frames": frames or None,
         "clicks": on_click is not None,
     }
     component("page/chart.js")(

@@ -1,10 +1,12 @@
 """Work on a thread of its own, which a page can watch, pause, step and stop."""
 
+import atexit
 import math
 import threading
 import time
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 import streamlit as st
 from streamlit.runtime import Runtime
@@ -48,6 +50,7 @@ class Job(Generic[T]):
         self._steps, self._wanted = steps, wanted
         self._stepped_at = self._wanted_at = time.monotonic()
         self._change, self._ended = threading.Condition(), threading.Event()
+        _started.add(self)
         threading.Thread(target=self._run, args=(work, keep), daemon=True).start()
 
     def __call__(self, share: float, message: str) -> None:
@@ -117,6 +120,19 @@ class Job(Generic[T]):
         finally:
             self.peek = None
             self._ended.set()
+
+
+_started: WeakSet[Job[Any]] = WeakSet()
+
+
+@atexit.register
+def _stop_all() -> None:
+    """Python aborts if it ends while a thread is inside torch."""
+    deadline, started = time.monotonic() + _GRACE_SECONDS, list(_started)
+    for job in started:
+        job.stop()
+    for job in started:
+        job.wait(deadline - time.monotonic())
 
 
 def start(

@@ -38,6 +38,15 @@ def current_graph(*, unfolded: bool = False) -> Graph:
     return graph
 
 
+def current_example() -> tuple[str, dict[str, float]] | None:
+    """The name of the example that `current_graph` gave and its changed parameters, unless it was not one."""
+    last: dict[str, Any] = held("last example", dict)
+    if (name := last[SOURCE]) == OWN:
+        return None
+    values = {each: last[_key(name, each.name)] for each in EXAMPLES[name].parameters}
+    return name, {each.name: value for each, value in values.items() if value != each.default}
+
+
 def _key(name: str, parameter: str) -> str:
     return f"example.{name}.{parameter}"
 

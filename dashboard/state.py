@@ -18,7 +18,7 @@ SOURCE = "graph"
 """The setting that holds an example's name, or OWN."""
 OWN = "(own)"
 MOST_KEPT = 6
-"""Of runs, of sweeps and of replaced graphs."""
+"""Of replaced graphs. Runs and sweeps have a multiple of it."""
 
 opening: Workspace | None = None
 """What the command line asked every visitor to start from."""
@@ -64,7 +64,7 @@ class Session:
         self.open(workspace)
 
     def keep_run(self, run: Run) -> None:
-        self.runs = (*self.runs, run)[-MOST_KEPT:]
+        self.runs = (*self.runs, run)[-2 * MOST_KEPT :]
 
     def keep_sweep(self, sweep: Sweep) -> None:
         self.sweeps = (*self.sweeps, sweep)[-4 * MOST_KEPT :]

@@ -40,7 +40,8 @@ class Chart {
     this.follow = ({ detail }) => {
       if (detail.key !== this.data.follows?.stage) return;
       this.moment = detail.moment;
-      this.placeCursor();
+      if (this.data.frames) this.draw();
+      else this.placeCursor();
     };
     addEventListener("gcncore-moment", this.follow);
   }
@@ -55,19 +56,24 @@ class Chart {
   draw() {
     this.node.style.setProperty("--share", this.data.share);
     this.node.ariaLabel = this.data.description;
+    if (this.waiting) return;
+    this.waiting = true;
     const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     this.queue = this.queue.then(afterPaint).then(() => this.plotLatest()).catch(reportError);
   }
 
   async plotLatest() {
+    this.waiting = false;
     await loadPlotly(this.data.library);
     if (!this.node.isConnected) return;
-    const { figure } = this.data;
+    const { figure, frames } = this.data;
+    const frame = frames && Math.min(Math.round(this.moment ?? Infinity), frames.length - 1);
+    const traces = frames ? figure.data.with(-1, { ...figure.data.at(-1), ...frames[frame] }) : figure.data;
     const layout = themed(figure.layout, this.node);
-    const state = JSON.stringify([this.text, layout.template, layout.width, layout.height]);
+    const state = JSON.stringify([this.text, frame, layout.template, layout.width, layout.height]);
     if (state === this.state || !layout.width) return;
     this.state = state;
-    await window.Plotly.react(this.plot, figure.data, layout, { displayModeBar: false, typesetMath: false, showTips: false });
+    await window.Plotly.react(this.plot, traces, layout, { displayModeBar: false, typesetMath: false, showTips: false });
     if (!this.drawn) {
       this.plot.on("plotly_click", ({ points: [point] }) => this.click(point));
       this.plot.on("plotly_relayout", () => this.placeCursor());
@@ -79,9 +85,9 @@ class Chart {
 
   /** A click moves the stage to the nearest frame at once, and the stage tells the server. */
   click({ x, y }) {
-    const { follows, clicks } = this.data;
+    const { follows, clicks, frames } = this.data;
     if (clicks) this.setTriggerValue("click", { x, y });
-    if (!follows) return;
+    if (!follows || frames) return;
     const gaps = follows.positions.map((position) => Math.abs(position - x));
     dispatchEvent(new CustomEvent("gcncore-seek", { detail: { key: follows.stage, frame: gaps.indexOf(Math.min(...gaps)) } }));
   }
@@ -89,7 +95,7 @@ class Chart {
   placeCursor() {
     const { xaxis, yaxis } = this.plot._fullLayout ?? {};
     const positions = this.data.follows?.positions;
-    const offset = xaxis && positions ? xaxis.d2p(positions[Math.round(this.moment)]) : NaN;
+    const offset = xaxis && positions && !this.data.frames ? xaxis.d2p(positions[Math.round(this.moment)]) : NaN;
     this.cursor.hidden = !(offset >= 0 && offset <= xaxis._length + 1);
     if (this.cursor.hidden) return;
     Object.assign(this.cursor.style, { left: `${xaxis._offset + offset}px`, top: `${yaxis._offset}px`, height: `${yaxis._length}px` });
