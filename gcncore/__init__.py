@@ -7,6 +7,7 @@ from importlib import import_module
 from types import ModuleType
 
 from gcncore import filters
+from gcncore.convolution.refinement import wl_colors
 from gcncore.datasets.catalog import example
 from gcncore.errors import InputError
 from gcncore.graph import Graph
@@ -33,6 +34,7 @@ __all__ = [
     "read_graph",
     "save_workspace",
     "spectrum",
+    "wl_colors",
     "write_graph",
 ]
 

@@ -40,6 +40,7 @@ SIGNATURES = {
     ),
     "save_workspace": "workspace, path",
     "spectrum": "graph, kind='symmetric', k=None",
+    "wl_colors": "graph, rounds=2",
     "write_graph": "graph, path",
 }
 
