@@ -71,6 +71,12 @@ def switch(label: str, key: str, options: Mapping[T, str], default: T | None = N
     )
 
 
+def radio(label: str, key: str, options: Mapping[T, str], default: T | None = None, **extra: Any) -> T:
+    """One of some {value: Markdown}, all in sight, one under another."""
+    value = _among(key, options, default)
+    return _setting(st.radio, label, key, value, options=list(options), format_func=options.get, **extra)
+
+
 def several(
     label: str, key: str, options: Mapping[T, str], default: Sequence[T] = (), **extra: Any
 ) -> list[T]:
