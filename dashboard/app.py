@@ -18,6 +18,7 @@ PAGES = {
     "graph": "Graph",
     "modes": "Modes",
     "filters": "Filters",
+    "convolution": "Convolution",
     "train": "Train",
     "depth": "Depth",
 }

@@ -47,6 +47,8 @@ class Comparison:
     gcn_weights: Floats
     gcn_kernel: Floats
     """What the GCN layer applies away from the border: the nearest to the kernel that it can express."""
+    isotropic: bool
+    """Whether the kernel gives every neighbour the same weight."""
     inner: Booleans
     """The pixels whose neighbours all have every neighbour. Nearer the border the degrees differ."""
 
@@ -60,7 +62,7 @@ class Comparison:
 
 
 def compare(image: Floats, kernel: Floats, layer: str = "renormalized") -> Comparison:
-    """The CNN's result is `conv2d`'s with zero padding. Diagonal pixels are joined if the kernel uses them."""
+    """The CNN's result is `conv2d`'s with zero padding. Diagonals are joined if the kernel uses them."""
     x, window = image.ravel(), ~_CORNERS | bool(kernel[_CORNERS].any())
     shifts = direction_operators(image.shape, window)
     row, column = np.divmod(np.arange(image.size), image.shape[1])
@@ -82,6 +84,7 @@ def compare(image: Floats, kernel: Floats, layer: str = "renormalized") -> Compa
         directional=frozen(np.asarray(sum(kernel[place] * (A @ x) for place, A in shifts.items()))),
         gcn_weights=frozen(theta),
         gcn_kernel=frozen(np.tensordot(theta, stencils, 1)),
+        isotropic=not np.ptp(kernel[window & ~_CENTRE]),
         inner=frozen(inner),
     )
 

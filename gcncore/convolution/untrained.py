@@ -37,18 +37,20 @@ def separation(embedding: Floats, classes: Classes) -> float:
     H, codes = embedding[classes.codes >= 0], classes.codes[classes.codes >= 0]
     codes = np.unique(codes, return_inverse=True)[1]
     means = np.column_stack([np.bincount(codes, column) for column in H.T]) / np.bincount(codes)[:, None]
+    if np.ptp(means, axis=0).max() < 1e-12:  # all tie, and round-off must not decide
+        return float(np.bincount(codes).max() / len(codes))
     return float(np.mean(vq(H, means)[0] == codes))
 
 
 def separation_by_seed(
-    graph: Graph, classes: Classes, seeds: int, *, progress: Progress = silent
+    graph: Graph, classes: Classes, seeds: int, *, constant: bool = False, progress: Progress = silent
 ) -> tuple[Floats, Floats]:
-    """From one-hot ids, for seeds 0, 1, …: the GCN's `separation`, and that of its weights with no edges."""
+    """For seeds 0, 1, …: the GCN's `separation`, and that of its weights with no edges."""
     operators = renormalized(graph), eye_array(graph.node_count, format="csr")
     scores = np.empty((2, seeds))
     for seed in range(seeds):
         progress(seed / seeds, "Trying seeds")
-        scores[:, seed] = [separation(_layers(P, seed, False)[-1].output, classes) for P in operators]
+        scores[:, seed] = [separation(_layers(P, seed, constant)[-1].output, classes) for P in operators]
     return frozen(scores[0]), frozen(scores[1])
 
 

@@ -6,7 +6,7 @@ import pytest
 from gcncore import Graph
 from gcncore.datasets.catalog import EXAMPLES
 
-PAGES = ("graph", "modes", "filters", "train", "depth")
+PAGES = ("graph", "modes", "filters", "convolution", "train", "depth")
 
 
 def each_tab(guest, page):

@@ -1,0 +1,20 @@
+"""The Convolution page: from a spectral filter to the GCN layer, and what that layer can and cannot do."""
+
+from dashboard import controls, picker
+from dashboard.views import shared
+from dashboard.views.convolution import images, ladder, messages, refinement, renormalise, twins
+
+TABS = {
+    "Ladder": ladder.show,
+    "Renormalise": renormalise.show,
+    "Messages": messages.show,
+    "GCN and CNN": images.show,
+    "Weisfeiler-Lehman": refinement.show,
+    "Look-alikes": twins.show,
+}
+
+
+def show() -> None:
+    graph = picker.current_graph()
+    shared.require_edges(graph)
+    controls.tabs("convolution.tab", TABS, graph)

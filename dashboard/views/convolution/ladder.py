@@ -1,0 +1,110 @@
+"""Six layers try to imitate one response: what each costs, how near it comes and how far it reaches."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from dashboard import chart, controls, results, stage, text
+from dashboard.charts import convolution as charts
+from dashboard.views import shared
+from dashboard.views.convolution import choice, table
+from gcncore.arrays import Floats
+from gcncore.convolution.ladder import RUNGS, TARGETS, Fit, Setting, apply, conditioning, fit
+from gcncore.graph import Graph
+from gcncore.neighbourhood import hops_from
+from gcncore.parameters import Parameter
+from gcncore.spectral.filtering import filter_exactly
+from gcncore.spectral.responses import FILTERS
+from gcncore.spectral.signals import impulse
+from gcncore.visual.scene import Colouring, Mark, Panel, Scene
+from gcncore.words import counted
+
+_ORDER = Parameter("order", "Order K", 3, 1, 12)
+
+
+def show(graph: Graph) -> None:
+    with st.sidebar:
+        name = controls.radio("Rung", "ladder.rung", controls.titles(RUNGS))
+        target = controls.select(
+            "Response to imitate", "ladder.target", {t: FILTERS[t].title for t in TARGETS}
+        )
+        order = int(controls.number(_ORDER, "ladder.order"))
+        with st.expander("More"):
+            kind = shared.laplacian_choice()
+            text.aside("From the first order down, the rungs need the symmetric Laplacian.")
+        node = choice.node_or(graph, _first_node(graph))
+        if name == "spectral":
+            graph, node = choice.within_reach(
+                graph, node, results.MOST_FOR_BASIS, "This rung needs every mode"
+            )
+        text.aside(f"The impulse is at {graph.names[node]}. Click another node to move it.")
+
+    settings = {each: _setting(graph, each, kind, order) for each in RUNGS}
+    fits = {each: fit(RUNGS[each], TARGETS[target](at.largest), at) for each, at in settings.items()}
+    rung, setting, x = RUNGS[name], settings[name], impulse(graph, node)
+    if rung.terms is None:
+        y = filter_exactly(TARGETS[target](setting.largest), results.basis(graph, kind), x)
+        y = np.where(np.abs(y) > 1e-13 * np.abs(y).max(), y, 0.0)
+    else:
+        y = apply(rung, fits[name].weights, graph, x, setting)
+
+    marks = (Mark("impulse", "ring", x > 0),)
+    footprint = Colouring("classes", "footprint", np.where(y != 0, 0, -1), ("reached",))
+    panels = (
+        Panel(Colouring("signed", "y", y), "The layer's answer to an impulse", marks=marks),
+        Panel(footprint, f"Footprint: {np.count_nonzero(y):,} of {counted(len(y), 'node')}", marks=marks),
+    )
+    scene = Scene(graph, results.layout(graph), panels, description="A rung's response to an impulse")
+    stage.show(scene, "ladder", share=0.58, on={"node": partial(shared.choose_node, graph)})
+    looped, small = name == "renormalized", graph.node_count <= results.SMALL
+    values = results.basis(graph, setting.kind).values if small and not looped else None
+    left, right = st.columns([1, 1.15])
+    with left:
+        axis = "eigenvalue of I − Â" if looped else "eigenvalue λ"
+        chart.show(charts.response(fits[name], axis, values), "rung", share=0.42)
+    with right:
+        table.show(_rows(graph, order, fits), {(1 + list(RUNGS).index(name), column) for column in range(5)})
+    text.explain(
+        rung.formula,
+        f"Gains {rung.gains}. Gives up {rung.gives_up}. {_figures(name, fits[name], setting, values)}".strip(),
+    )
+
+
+def _first_node(graph: Graph) -> int:
+    """On a small graph a remote node, from which a footprint has room to grow."""
+    hub = int(graph.degrees.argmax())
+    return hub if graph.node_count > 100 else int(np.nan_to_num(hops_from(graph, hub), posinf=0).argmax())
+
+
+def _setting(graph: Graph, name: str, kind: str, order: int) -> Setting:
+    kind = kind if RUNGS[name].any_laplacian else "symmetric"
+    if name != "renormalized":
+        return Setting(kind, order, results.ceiling(graph, kind))
+    return Setting(kind, order, choice.largest_with_self_loops(graph))
+
+
+def _rows(graph: Graph, order: int, fits: dict[str, Fit]) -> list[list[str]]:
+    rows = [["Rung", "Parameters", "Multiplications", "Hops", "Miss"]]
+    for name, rung in RUNGS.items():
+        parameters, cost, hops = rung.size(graph.node_count, graph.edge_count, order)
+        rows.append(
+            [rung.title, f"{parameters:,}", f"{cost:,}", str(hops or "all"), f"{fits[name].miss:.1%}"]
+        )
+    return rows
+
+
+def _figures(name: str, fitted: Fit, setting: Setting, eigenvalues: Floats | None) -> str:
+    if name in ("polynomial", "chebnet"):
+        own = eigenvalues is not None and len(np.unique(eigenvalues)) > setting.order
+        at = eigenvalues if own and eigenvalues is not None else fitted.frequencies
+        powers, chebyshev = (text.number(number, 2) for number in conditioning(at, setting.order))
+        return (
+            f"At order {setting.order} the weights' condition number {'here' if own else 'over [0, λmax]'} "
+            f"is {powers} with powers of L, and {chebyshev} with Chebyshev's polynomials."
+        )
+    thetas = ["θ₀", "θ₁"] if len(fitted.weights) > 1 else ["θ"]
+    weights = [
+        f"{each} = {text.number(value, 3)}" for each, value in zip(thetas, fitted.weights, strict=False)
+    ]
+    return f"It comes nearest with {' and '.join(weights)}." if weights else "Its θ are the wanted gains."

@@ -1,0 +1,109 @@
+"""The layer whose messages are shown: one with a single weight, or one of a trained GCN."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import streamlit as st
+
+from dashboard import cache, controls, jobs, text
+from dashboard.jobs import Job
+from dashboard.state import session
+from dashboard.views import shared
+from gcncore.arrays import digest
+from gcncore.convolution.layers import Layer, forward
+from gcncore.convolution.trained import gcn_runs, trained_layers
+from gcncore.graph import Graph
+from gcncore.learning.config import ACTIVATIONS, COMMUNITIES, TrainConfig
+from gcncore.learning.run import Run
+from gcncore.parameters import Parameter
+from gcncore.spectral.propagation import PROPAGATIONS
+from gcncore.words import counted
+
+_JOB = "default GCN"
+_WEIGHT = Parameter("weight", "Weight W", 1.0, -2.0, 2.0, 0.1)
+_SIMPLE_DEPTH = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    layer: Layer
+    number: int
+    """Counted from 1."""
+    channel: int = 0
+    meaning: str = ""
+    """What the output is, if it is more than a hidden value."""
+
+
+def layer_choice(graph: Graph, node: int) -> Shown:
+    source = controls.switch("Network", "messages.network", {"simple": "One weight", "trained": "Trained"})
+    with st.container():
+        job = jobs.running(_JOB, graph.content_digest)
+        runs = gcn_runs(graph, session().runs)
+        if source == "trained" and not runs:
+            _offer_training(graph, job)
+    return _trained(graph, runs, node) if source == "trained" and runs else _simple(graph)
+
+
+def _simple(graph: Graph) -> Shown:
+    number = _layer_number(_SIMPLE_DEPTH)
+    single = {name: each.title for name, each in PROPAGATIONS.items() if name != "first-order"}
+    propagation = controls.select("Aggregate", "messages.propagation", single)
+    weight = controls.number(_WEIGHT, "messages.weight")
+    with st.expander("Signal and activation"):
+        x = shared.signal_choice(graph).values
+        activation = controls.select("Activation", "messages.activation", ACTIVATIONS, "tanh")
+    operators, weights = PROPAGATIONS[propagation].operators(graph), [[np.array([[weight]])]] * number
+    *_, layer = forward(operators, x[:, None], weights, activation)
+    return Shown(layer, number)
+
+
+def _trained(graph: Graph, runs: Sequence[Run], node: int) -> Shown:
+    titles = {age: _title(run) for age, run in enumerate(reversed(runs))}
+    run = runs[-1 - controls.select("Run, latest first", "messages.run", titles)]
+    depth = run.config.resolved().depth or 1
+    number = _layer_number(depth)
+    key = "trained layer", graph.content_digest, run.config, digest(*run.weights.values()), number
+    layer = cache.computed(
+        key, lambda _: next(islice(trained_layers(graph, run), number - 1, None)), "Running the network"
+    )
+    outputs, last = layer.output[node], number == depth
+    names = run.classes.names if last else [f"Channel {c + 1}" for c in range(len(outputs))]
+    options = {-1: "The node's largest"} | dict(enumerate(names))
+    channel = controls.select("Class" if last else "Channel", f"messages.channel.{last}", options)
+    channel = int(outputs.argmax()) if channel < 0 else channel
+    meaning = f"the probability of {names[channel]}" if last else f"channel {channel + 1} of {len(outputs)}"
+    return Shown(layer, number, channel, meaning)
+
+
+def _title(run: Run) -> str:
+    score = "" if run.test_accuracy is None else f", test {run.test_accuracy:.0%}"
+    return f"{counted(run.config.depth or 0, 'layer')}, {counted(run.epochs, 'epoch')}{score}"
+
+
+def _layer_number(depth: int) -> int:
+    choose = controls.switch if depth <= _SIMPLE_DEPTH else controls.select
+    return choose(
+        "Layer", f"messages.layer.{depth <= _SIMPLE_DEPTH}", {l: str(l) for l in range(1, depth + 1)}
+    )
+
+
+def _offer_training(graph: Graph, job: Job[Run] | None) -> None:
+    def work(job: Job[Run]) -> Run:
+        job.message = "Loading PyTorch"
+        from gcncore.nn.training import train
+
+        return train(graph, TrainConfig(labels=graph.label_column or COMMUNITIES), progress=job)
+
+    def progress() -> None:
+        if job:
+            st.progress(job.share, job.message)
+
+    text.aside("No GCN has been trained on this graph yet, so the layer on show has one weight.")
+    if job:
+        st.button("Stop", on_click=job.stop)
+    else:
+        start = _JOB, graph.content_digest, work, session().keep_run
+        st.button("Train the default GCN", on_click=jobs.start, args=start, type="primary")
+    jobs.watch(job, progress)
