@@ -56,7 +56,7 @@ def choose_node(graph: Graph, node: int) -> None:
     controls.put(key_for(graph, "node"), graph.ids[node])
 
 
-def signal_choice(graph: Graph) -> Signal:
+def signal_choice(graph: Graph, *, noisy: bool = True) -> Signal:
     """The signal to study. Clicking a node with `choose_impulse` makes it an impulse there."""
     columns = [
         name for name, values in graph.attributes.items() if is_numeric(values) and np.isfinite(values).any()
@@ -82,8 +82,8 @@ def signal_choice(graph: Graph) -> Signal:
             else 0
         )
         clean = signals.class_signal(labels, code)
-        noise = controls.number(_NOISE, "signal.noise") * signals.noise(graph, int(_SEED.default))
-        return Signal(clean + noise, clean, source)
+        level = controls.number(_NOISE, "signal.noise") if noisy else 0
+        return Signal(clean + level * signals.noise(graph, int(_SEED.default)), clean, source)
     values, gaps = signals.attribute_signal(graph, source.removeprefix("attribute:"))
     if gaps:
         text.aside(f"The mean stands in for the missing value of {counted(gaps, 'node')}.")
