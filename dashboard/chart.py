@@ -20,7 +20,7 @@ def show(
     *,
     share: float = 1,
     follows: tuple[str, Iterable[float]] | None = None,
-    frames: Sequence[Mapping[str, Any]] = (),
+    frames: Sequence[Mapping[str, Any] | Sequence[Mapping[str, Any]]] = (),
     on_click: Callable[[Any, Any], None] | None = None,
 ) -> None:
     """Draw a figure in a `share` of the page's height.
@@ -28,6 +28,7 @@ def show(
     `follows` is a stage's key and the x of each of its frames: a line then marks the frame on show, and a
     click picks one, both without a round trip. `on_click` hears the x and y of a clicked point.
     With `frames`, there is no line: the last trace takes on the entry of the frame on show, such as its "y".
+    An entry that is a list changes that many of the last traces.
     """
 
     def clicked() -> None:

@@ -68,7 +68,8 @@ class Chart {
     if (!this.node.isConnected) return;
     const { figure, frames } = this.data;
     const frame = frames && Math.min(Math.round(this.moment ?? Infinity), frames.length - 1);
-    const traces = frames ? figure.data.with(-1, { ...figure.data.at(-1), ...frames[frame] }) : figure.data;
+    const changes = frames ? [frames[frame]].flat() : [];
+    const traces = figure.data.map((trace, at) => ({ ...trace, ...changes[at - figure.data.length + changes.length] }));
     const layout = themed(figure.layout, this.node);
     const state = JSON.stringify([this.text, frame, layout.template, layout.width, layout.height]);
     if (state === this.state || !layout.width) return;
