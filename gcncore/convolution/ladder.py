@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
@@ -40,7 +39,7 @@ class Setting:
 class Rung:
     title: str
     formula: str
-    gains: str
+    buys: str
     gives_up: str
     size: Callable[[int, int, int], tuple[int, int, int | None]]
     """From nodes, edges and order: the parameters, the multiplications, and the hops reached (None: all)."""
@@ -111,7 +110,7 @@ def _chebyshev(lam: Floats, setting: Setting) -> Floats:
 
 def _power_terms(graph: Graph, x: Floats, setting: Setting) -> Iterator[Floats]:
     L = laplacian(graph, setting.kind)
-    for _ in count():
+    while True:
         yield x
         x = L @ x
 
@@ -124,18 +123,24 @@ def _polynomial_size(n: int, m: int, K: int) -> tuple[int, int, int]:
     return K + 1, K * (2 * m + n) + (K + 1) * n, K
 
 
+def _defining(layer: str, definition: str) -> str:
+    return rf"\begin{{aligned}} y &= {layer} \\ {definition} \end{{aligned}}"
+
+
+_S = r"S &= D^{-1/2} A D^{-1/2}"
+
 RUNGS = {
     "spectral": Rung(
         "Spectral CNN",
         r"y = U \operatorname{diag}(\theta)\, U^\top x",
         "any response at all",
-        "locality, and any use on another graph",
+        "locality, and it needs the whole eigenbasis, which takes about n³ steps to find",
         lambda n, m, K: (n, 2 * n * n + n, None),
         any_laplacian=True,
     ),
     "polynomial": Rung(
         "Polynomial",
-        r"y = \sum_{k=0}^{K} \theta_k L^k x",
+        r"y = \textstyle\sum_{k=0}^{K} \theta_k L^k x",
         "locality, with no eigenbasis",
         "sharp responses",
         _polynomial_size,
@@ -145,9 +150,11 @@ RUNGS = {
     ),
     "chebnet": Rung(
         "ChebNet",
-        r"y = \sum_{k=0}^{K} \theta_k T_k(\tilde L)\, x",
+        _defining(
+            r"\textstyle\sum_{k=0}^{K} \theta_k T_k(\tilde L)\, x", r"\tilde L &= 2 L / \lambda_{\max} - I"
+        ),
         "well-conditioned weights",
-        "nothing but the need to know λmax",
+        "no response, but needs λmax",
         _polynomial_size,
         _chebyshev,
         lambda graph, x, setting: recurrence(laplacian(graph, setting.kind), x, setting.largest),
@@ -155,7 +162,7 @@ RUNGS = {
     ),
     "first-order": Rung(
         "First order",
-        r"y = \theta_0 x + \theta_1 S x",
+        _defining(r"\theta_0 x + \theta_1 S x", _S),
         "one cheap hop, with λmax taken as 2",
         "every response but straight lines",
         lambda n, m, K: (2, 2 * m + 2 * n, 1),
@@ -164,17 +171,17 @@ RUNGS = {
     ),
     "single-parameter": Rung(
         "Single parameter",
-        r"y = \theta\, (I + S)\, x",
+        _defining(r"\theta\, (I + S)\, x", _S),
         "a single weight",
-        "the line's shape: it must end at 0 where λ = 2",
+        "the choice of line, and I + S doubles the smoothest mode in every layer",
         lambda n, m, K: (1, 2 * m + n, 1),
         lambda lam, _: (2 - lam)[:, None],
         _propagated("single-parameter"),
     ),
     "renormalized": Rung(
         "Renormalised",
-        r"y = \theta\, \hat A x",
-        "an operator that cannot amplify, so layers can be stacked",
+        _defining(r"\theta\, \hat A x", r"\hat A &= \tilde D^{-1/2} (A + I) \tilde D^{-1/2}"),
+        "an operator that amplifies no mode, so layers can be stacked",
         "the modes of L, for those of the graph with self-loops",
         lambda n, m, K: (1, 2 * m + 2 * n, 1),
         lambda lam, _: (1 - lam)[:, None],

@@ -63,7 +63,7 @@ TWINS = {
     ),
     "molecules": (
         Twin(
-            "decalin",
+            "Decalin",
             ("0123450", "567890"),
             np.vstack([_polygon(6, 240, 0.866), _polygon(6, 0, -0.866)[:4]]),
         ),

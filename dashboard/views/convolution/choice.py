@@ -12,7 +12,8 @@ from gcncore.graph import Graph
 from gcncore.neighbourhood import neighbourhood
 from gcncore.parameters import Parameter
 
-_SEED = Parameter("seed", "Seed of the weights", 0, 0, 9_999)
+_SEED = Parameter("seed", "Seed of the weights", 6, 0, 9_999)
+"""The first seed shown does about as well on the karate club as the median one."""
 _PART = 500
 
 

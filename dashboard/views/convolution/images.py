@@ -87,16 +87,17 @@ def _sentence(found: Comparison, kernel: Floats) -> str:
     error, exact = text.number(found.gcn_error, 2), text.number(found.directional_error, 1)
     if np.abs(found.gcn_kernel - kernel).max() <= _EQUAL:
         words = (
-            f"The GCN equals the CNN (to {error}) except within two pixels of the border, where degrees "
-            "differ."
+            f"The GCN equals the CNN (largest gap {error}), except within two pixels of the border, where "
+            "degrees differ."
         )
     elif found.isotropic:
         words = (
-            f"Â weighs a pixel as it does its neighbours, and misses by up to {error}. Try the first order."
+            f"Â weighs a pixel as it does its neighbours, and misses by up to {error}. The first-order layer "
+            "need not."
         )
     else:
         words = (
-            "A GCN weighs all neighbours alike, so it cannot tell directions apart and misses by up to "
-            f"{error}."
+            "A GCN weighs all neighbours alike, so its nearest kernel "
+            f"{'' if found.gcn_kernel.any() else 'is 0 and '}misses by up to {error}."
         )
-    return f"{words} A weight for each direction gives the CNN everywhere (to {exact})."
+    return f"{words} A weight for each direction gives the CNN everywhere (largest gap {exact})."

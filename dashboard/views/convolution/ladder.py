@@ -33,7 +33,7 @@ def show(graph: Graph) -> None:
         with st.expander("More"):
             kind = shared.laplacian_choice()
             text.aside("From the first order down, the rungs need the symmetric Laplacian.")
-        node = choice.node_or(graph, _first_node(graph))
+        whole, node = graph, choice.node_or(graph, _first_node(graph))
         if name == "spectral":
             graph, node = choice.within_reach(
                 graph, node, results.MOST_FOR_BASIS, "This rung needs every mode"
@@ -64,11 +64,9 @@ def show(graph: Graph) -> None:
         axis = "eigenvalue of I − Â" if looped else "eigenvalue λ"
         chart.show(charts.response(fits[name], axis, values), "rung", share=0.42)
     with right:
-        table.show(_rows(graph, order, fits), {(1 + list(RUNGS).index(name), column) for column in range(5)})
-    text.explain(
-        rung.formula,
-        f"Gains {rung.gains}. Gives up {rung.gives_up}. {_figures(name, fits[name], setting, values)}".strip(),
-    )
+        table.show(_rows(whole, order, fits), {(1 + list(RUNGS).index(name), column) for column in range(5)})
+    figures = _figures(name, fits[name], setting, values)
+    text.explain(rung.formula, f"This buys {rung.buys}. It gives up {rung.gives_up}. {figures}")
 
 
 def _first_node(graph: Graph) -> int:
@@ -98,13 +96,13 @@ def _figures(name: str, fitted: Fit, setting: Setting, eigenvalues: Floats | Non
     if name in ("polynomial", "chebnet"):
         own = eigenvalues is not None and len(np.unique(eigenvalues)) > setting.order
         at = eigenvalues if own and eigenvalues is not None else fitted.frequencies
-        powers, chebyshev = (text.number(number, 2) for number in conditioning(at, setting.order))
+        powers, chebyshev = (text.number(number, 3) for number in conditioning(at, setting.order))
         return (
-            f"At order {setting.order} the weights' condition number {'here' if own else 'over [0, λmax]'} "
-            f"is {powers} with powers of L, and {chebyshev} with Chebyshev's polynomials."
+            f"The condition number {'at these eigenvalues' if own else 'over [0, λmax]'} is {powers} with "
+            f"powers of L and {chebyshev} with Chebyshev's terms."
         )
     thetas = ["θ₀", "θ₁"] if len(fitted.weights) > 1 else ["θ"]
     weights = [
         f"{each} = {text.number(value, 3)}" for each, value in zip(thetas, fitted.weights, strict=False)
     ]
-    return f"It comes nearest with {' and '.join(weights)}." if weights else "Its θ are the wanted gains."
+    return f"It comes nearest with {' and '.join(weights)}." if weights else "Each θ is one mode's gain."

@@ -75,7 +75,7 @@ def _panels(shown: Shown, inbox: Inbox, field: Integers, node: int, drawn: Integ
 def _rows(graph: Graph, node: int, inbox: Inbox) -> list[list[str]]:
     count = len(inbox.senders)
     listed = count if count <= _MOST_COLUMNS else _MOST_COLUMNS - 1
-    columns = [["From node j", "Edge's share Pᵢⱼ", "× its value hⱼW", "= message"]]
+    columns = [["From node j", "Coefficient Pᵢⱼ", "× its value hⱼW", "= message"]]
     for at, sender in enumerate(inbox.senders[:listed]):
         numbers = (text.number(each[at], 3) for each in (inbox.weights, inbox.values, inbox.messages))
         columns.append(["itself" if sender == node else graph.names[sender], *numbers])

@@ -98,7 +98,7 @@ def _show_seeds(graph: Graph, classes: Classes, embedding: Floats, constant: boo
 
 
 def _growth(counts: list[int]) -> str:
-    rest = "and then no more" if counts[-1] == counts[-2] else "and are not done"
+    rest = "and then no more" if counts[-1] == counts[-2] else "and the next gives more"
     return f"The rounds give {' → '.join(f'{count:,}' for count in counts[:-1])} colours, {rest}."
 
 
@@ -106,7 +106,7 @@ def _finding(colours: Integers, embedding: Floats, constant: bool, score: float)
     if constant:
         return (
             f"Nodes that share a colour after {_ROUNDS + 1} rounds share a point after {_ROUNDS} layers "
-            f"(to {text.number(gap_within(colours, embedding), 1)}); Â's degrees count as one round."
+            f"(largest gap {text.number(gap_within(colours, embedding), 1)}); Â's degrees count as one round."
         )
     return (
         f"The same loop with random weights puts {score:.0%} of the nodes nearest to their own class's mean."

@@ -30,7 +30,7 @@ def show(graph: Graph) -> None:
     fates = {name: fate(values[home]) for name, values in spectra.items()}
     with st.sidebar:
         if fates["symmetric"] != "blinks":
-            text.aside("S blinks only where the nodes fall into two sides, with every edge between them.")
+            text.aside("S blinks only if the nodes fall into two sides and no edge lies within a side.")
             st.button("Open a bipartite graph", on_click=partial(controls.put, SOURCE, "complete-bipartite"))
 
     frames = impulse_steps(graph, node, _STEPS)

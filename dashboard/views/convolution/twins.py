@@ -25,7 +25,7 @@ def show(_: Graph) -> None:
     embeddings = {twin.title: half for twin, half in zip(pair, np.split(H, 2), strict=True)}
     spectra = {twin.title: results.basis(twin.graph, "combinatorial").values for twin in pair}
 
-    panel = Panel(refinement.colouring(colours), f"Weisfeiler-Lehman on {both.title}")
+    panel = Panel(refinement.colouring(colours), f"{both.title}, in Weisfeiler-Lehman colours")
     scene = Scene(both, results.layout(both), (panel,), refinement.timeline(), description=both.title)
     left, right = stage.beside()
     with left:
@@ -38,6 +38,7 @@ def show(_: Graph) -> None:
     text.explain(
         refinement.FORMULA,
         "Both graphs get the same colours in every round, and so the same GCN outputs "
-        f"(to {text.number(gap_within(colours[-1], H), 1)}), whatever the weights. Their spectra tell them "
+        f"(largest gap {text.number(gap_within(colours[-1], H), 1)}), whatever the weights. Their spectra "
+        "tell them "
         f"apart: mode {k} has λ = {text.number(one[k], 3)} against {text.number(other[k], 3)}.",
     )
