@@ -21,6 +21,24 @@ def roughness(graph: Graph, kind: str, signal: Floats) -> float:
 
 
 def right_signs(signal: Floats, truth: Floats) -> float:
-    """Of the nodes where the truth has a sign, the share where the signal has the same."""
-    known = truth != 0
-    return float(np.mean(np.sign(signal[known]) == np.sign(truth[known])))
+    """Of the nodes where the truth has a sign, the share where the signal has the same; NaN for none."""
+    known = np.abs(truth) > 0
+    return float(np.mean(np.sign(signal[known]) == np.sign(truth[known]))) if known.any() else np.nan
+
+
+def typical_error(signal: Floats, truth: Floats) -> float:
+    """The root mean square of signal − truth, over the nodes where the truth is not NaN; NaN for none."""
+    errors = (signal - truth)[~np.isnan(truth)]
+    return float(np.sqrt(np.mean(errors**2))) if len(errors) else np.nan
+
+
+def share_within(hops: Floats, amounts: Floats) -> Floats:
+    """For h = 0, 1, …, the share of some amounts by node that lies within h hops.
+
+    >>> share_within(np.array([0, 1, 1, 2]), np.array([4, 1, 2, 1])).tolist()
+    [0.5, 0.875, 1.0]
+    """
+    reached = np.isfinite(hops)
+    return np.asarray(
+        np.cumsum(np.bincount(hops[reached].astype(int), amounts[reached])) / (amounts.sum() or 1)
+    )

@@ -1,12 +1,13 @@
 """Filters. Each is a function of the eigenvalue, never of a mode's number, which ties leave open."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 from numpy.typing import ArrayLike
 
 from gcncore.arrays import Floats
@@ -93,6 +94,35 @@ def band_pass(low: float, high: float, softness: float = 0.0) -> Filter:
     )
 
 
+def polynomial(coefficients: Sequence[float]) -> Filter:
+    """g(λ) = Σ θ_k λ^k, so that g(L) = Σ θ_k L^k reaches as many hops as its degree.
+
+    >>> polynomial([1, -1, 0.25]).formula
+    'g(\\\\lambda) = 1 - \\\\lambda + 0.25\\\\lambda^{2}'
+    """
+    theta = _finite(coefficients, "A polynomial's coefficients", least=1)
+    powers = ["", r"\lambda", *(rf"\lambda^{{{k}}}" for k in range(2, len(theta)))]
+    terms = " ".join(
+        f"{'-' if value < 0 else '+'} {'' if power and abs(value) == 1 else _latex(abs(value))}{power}"
+        for value, power in zip(theta, powers, strict=False)
+        if value
+    )
+    formula = rf"g(\lambda) = {terms.removeprefix('+ ') or 0}"
+    return Filter("Polynomial", formula, lambda lam: np.asarray(polyval(lam, theta)))
+
+
+def drawn(heights: Sequence[float], largest: float) -> Filter:
+    """Straight lines between gains at evenly spaced λ from 0 to `largest`.
+
+    >>> drawn([1, 0, -1], largest=2)([0.5, 2]).tolist()
+    [0.5, -1.0]
+    """
+    _check(largest=largest)
+    g = _finite(heights, "A curve's heights", least=2)
+    knots = np.linspace(0, largest or 1, len(g))
+    return Filter("Drawn by hand", r"y = U\, g(\Lambda)\, \hat x", lambda lam: np.interp(lam, knots, g))
+
+
 def gains(filter: Response, eigenvalues: Floats) -> Floats:
     """g(λ) for each eigenvalue, from any function of an array of λ or of a single one."""
     if not callable(filter):
@@ -124,6 +154,12 @@ def _check(**numbers: object) -> None:
             raise InputError(f"{name} must be a finite number from 0 up, not {value!r}.")
 
 
+def _finite(numbers: Sequence[float], what: str, least: int) -> Floats:
+    if len(numbers) < least or not all(isinstance(each, Real) and math.isfinite(each) for each in numbers):
+        raise InputError(f"{what} must be {least} or more finite numbers.")
+    return np.array(numbers, dtype=np.float64)
+
+
 def _logistic(exponent: str, softness: float) -> str:
     return rf"\frac{{1}}{{1 + e^{{({exponent}) / {_latex(softness)}}}}}"
 
@@ -138,6 +174,12 @@ def _share(name: str, label: str, default: float) -> Parameter:
 
 
 _SOFTNESS = Parameter("softness", "Softness", 0.02, 0.0, 0.2, 0.005, of_spectrum=True)
+_COEFFICIENTS = tuple(
+    Parameter(f"theta{k}", label, default, -3.0, 3.0, 0.05)
+    for k, (label, default) in enumerate(
+        {"θ₀": 1.0, "θ₁, of λ": -1.0, "θ₂, of λ²": 0.25, "θ₃, of λ³": 0.0}.items()
+    )
+)
 
 FILTERS = {
     "heat": FilterFamily("Heat", heat, (Parameter("tau", "Time τ", 2.0, 0.0, 50.0, 0.1),)),
@@ -147,4 +189,7 @@ FILTERS = {
         "Band-pass", band_pass, (_share("low", "From", 0.25), _share("high", "To", 0.6), _SOFTNESS)
     ),
     "tikhonov": FilterFamily("Tikhonov", tikhonov, (Parameter("tau", "Strength τ", 2.0, 0.0, 50.0, 0.1),)),
+    "polynomial": FilterFamily(
+        "Polynomial", lambda **theta: polynomial([theta[each.name] for each in _COEFFICIENTS]), _COEFFICIENTS
+    ),
 }

@@ -1,11 +1,23 @@
-"""The Filters page: a signal before and after a function of the Laplacian."""
+"""The Filters page: functions of the Laplacian, how they are applied, and what they are good for."""
 
-from dashboard import picker
+from dashboard import controls, picker
 from dashboard.views import shared
-from dashboard.views.filters import apply
+from dashboard.views.filters import apply, denoise, draw, fill, heat, series, steps, theorem, wavelets
+
+_TABS = {
+    "Apply": apply.show,
+    "Draw": draw.show,
+    "Wavelets": wavelets.show,
+    "Steps": steps.show,
+    "Exact or Chebyshev": series.show,
+    "Theorem": theorem.show,
+    "Denoise": denoise.show,
+    "Fill in": fill.show,
+    "Heat": heat.show,
+}
 
 
 def show() -> None:
     graph = picker.current_graph()
     shared.require_edges(graph)
-    apply.show(graph)
+    controls.tabs("filters.tab", _TABS, graph)

@@ -1,12 +1,27 @@
-"""The choice of a filter's response."""
+"""Choices that several tabs have in common."""
 
-from dashboard import controls, text
-from gcncore.spectral.responses import FILTERS, Filter
+import numpy as np
+import streamlit as st
+
+from dashboard import controls, results, text
+from dashboard.state import SOURCE, key_for
+from dashboard.views import shared
+from dashboard.views.filters import curve
+from gcncore.arrays import Floats
+from gcncore.columns import is_numeric
+from gcncore.datasets.catalog import EXAMPLES
+from gcncore.graph import Graph
+from gcncore.spectral.responses import FILTERS, Filter, drawn
+from gcncore.spectral.signals import class_signal
+from gcncore.visual.scene import Mark
 
 
 def filter_choice(largest: float) -> Filter:
     """Cutoffs are set as shares of λmax, so that they keep their sense on another graph or Laplacian."""
-    name = controls.select("Filter", "filter", controls.titles(FILTERS))
+    name = controls.select("Filter", "filter", controls.titles(FILTERS) | {"drawn": "Drawn by hand"})
+    if name == "drawn":
+        st.button("Draw it", icon=":material/draw:", on_click=controls.put, args=("filters.tab", "Draw"))
+        return drawn(curve.heights(), largest)
     values = {}
     for parameter in FILTERS[name].parameters:
         key = f"filter.{name}.{parameter.name}"
@@ -18,3 +33,39 @@ def filter_choice(largest: float) -> Filter:
         else:
             values[parameter.name] = controls.number(parameter, key)
     return FILTERS[name].build(**values)
+
+
+def source_choice(graph: Graph, what: str) -> tuple[int, tuple[Mark, ...]]:
+    """The clicked node, and a ring for it."""
+    node = shared.clicked_node(graph)
+    text.aside(f"The {what} is at {graph.names[node]}. Click another node to move it.")
+    return node, (Mark(what, "ring", np.arange(graph.node_count) == node),)
+
+
+def truth_choice(graph: Graph) -> tuple[str, Floats]:
+    """A signal to recover, with its name. NaN stands where it has no value."""
+    signals = {
+        f"attribute:{name}": (name, np.where(np.isfinite(values), values, np.nan))
+        for name, values in graph.attributes.items()
+        if name != graph.label_column and is_numeric(values) and np.isfinite(values).any()
+    }
+    options = {key: f"Attribute: {name}" for key, (name, _) in signals.items()}
+    if graph.labels and graph.labels.names:
+        signs = class_signal(graph.labels, 0)
+        signals["labels"] = "class", np.where(signs, signs, np.nan)
+        options["labels"] = f"Labels: +1 for {graph.labels.names[0]}, else −1"
+    signals["position"] = "position", results.layout(graph)[:, 0]
+    options["position"] = "Position, left to right"
+    return signals[controls.select("Signal", key_for(graph, "truth"), options)]
+
+
+def offer_example(name: str, label: str) -> None:
+    """A way to the graph that shows a tab at its best."""
+    if controls.get(SOURCE, "") != name:
+        st.button(
+            label,
+            on_click=controls.put,
+            args=(SOURCE, name),
+            help=EXAMPLES[name].description,
+            width="stretch",
+        )

@@ -1,0 +1,29 @@
+"""Any curve is a filter: the visitor draws one, and the signal follows."""
+
+import streamlit as st
+
+from dashboard import chart, text
+from dashboard.views.filters import curve, filtered
+from gcncore.graph import Graph
+from gcncore.spectral.responses import Filter, drawn
+
+
+def show(graph: Graph) -> None:
+    found = filtered.chosen(graph, _drawn_filter)
+    filtered.show_stage(found, share=0.52)
+    left, right = st.columns(2)
+    with left:
+        chart.show(filtered.transform(found), "transform", share=0.48)
+    with right:
+        curve.show(found.largest, found.basis.values if found.basis else None, share=0.48)
+    series = "" if found.order is None else f" What is applied is the curve's series of order {found.order}."
+    text.explain(found.filter.formula, filtered.sentence(found) + series)
+
+
+def _drawn_filter(largest: float) -> Filter:
+    text.aside("Start the curve again from")
+    with st.container(horizontal=True, gap="xxsmall"):
+        for shape in curve.SHAPES:
+            st.button(shape, on_click=curve.start_from, args=(shape,), width="stretch")
+    text.aside("Keys: ← → choose λ, ↑ ↓ set its gain, and Shift with ← → carries the gain along.")
+    return drawn(curve.heights(), largest)

@@ -1,0 +1,83 @@
+"""Some readings are hidden, and filled in from the others."""
+
+import numpy as np
+import streamlit as st
+
+from dashboard import cache, chart, controls, downloads, stage, text
+from dashboard.charts import recovery as charts
+from dashboard.state import key_for
+from dashboard.views.filters.choice import offer_example, truth_choice
+from dashboard.views.filters.scoring import scored_scene
+from gcncore.arrays import Booleans, Floats, digest
+from gcncore.graph import Graph
+from gcncore.parameters import Parameter
+from gcncore.spectral.measures import typical_error
+from gcncore.spectral.recovery import Filling, fill_in, hidden_at_random
+from gcncore.visual.scene import Mark
+from gcncore.words import counted
+
+_SHARE = Parameter("share", "Hidden at random", 0.3, 0.0, 0.95, 0.05)
+_SEED = Parameter("seed", "Seed", 1, 0, 9_999)
+_MOST_MARKS = 300
+
+
+def show(graph: Graph) -> None:
+    key = key_for(graph, "fill.clicked")
+    clicked = {
+        node
+        for node in controls.get(key, list[str]())
+        if isinstance(node, str) and node in graph.node_numbers
+    }
+    with st.sidebar:
+        offer_example("molene", "Open Molène's temperatures")
+        name, truth = truth_choice(graph)
+        share = controls.number(_SHARE, "fill.share", format="percent")
+        text.aside("Click a node to hide it, or to show it again.")
+        st.button(
+            "Undo the clicks", on_click=controls.put, args=(key, []), disabled=not clicked, width="stretch"
+        )
+        with st.expander("More"):
+            seed = controls.number(_SEED, "fill.seed", typed=True)
+
+    def toggle(node: int) -> None:
+        clicked.symmetric_difference_update({graph.ids[node]})
+        controls.put(key, sorted(clicked))
+
+    known = ~np.isnan(truth)
+    hidden = hidden_at_random(known, share, seed)
+    hidden[[graph.node_numbers[node] for node in clicked]] ^= True
+    hidden &= known
+    x = np.where(hidden, np.nan, truth)
+    found = cache.computed(
+        ("filled", graph.structure_digest, digest(x)), lambda _: fill_in(graph, x), "Filling in"
+    )
+    with st.sidebar:
+        downloads.table(graph, "signals", lambda: {"truth": truth, "given": x, "filled in": found.values})
+
+    marks = (Mark("hidden", "ring", hidden),) if hidden.sum() <= _MOST_MARKS else ()
+    scene = scored_scene(graph, name, truth, {"Given (grey: hidden)": x, "Filled in": found.values}, marks)
+    scored, guess = np.where(hidden, truth, np.nan), np.full(graph.node_count, np.nanmean(x))
+    left, right = stage.beside()
+    with left:
+        stage.show(scene, "fill", on={"node": toggle})
+    with right:
+        chart.show(
+            charts.against_truth(scored, {"mean of the given": guess, "filled in": found.values}), "filled"
+        )
+    text.explain(r"y_i = \frac{1}{d_i} \sum\nolimits_j A_{ij}\, y_j", _sentence(found, scored, guess, known))
+
+
+def _sentence(found: Filling, scored: Floats, guess: Floats, known: Booleans) -> str:
+    words = "Each missing value is the mean of its neighbours, so there is no strength to choose."
+    if count := int(np.isfinite(scored).sum()):
+        error, baseline = (text.number(typical_error(values, scored), 3) for values in (found.values, guess))
+        words += (
+            f" On {counted(count, 'hidden node')} the root mean square error is {error}, against {baseline} "
+            "for "
+            "the mean of the given."
+        )
+    if not known.all():
+        words += f" Also filled, unscored: {counted(int((~known).sum()), 'gap')} in the data."
+    if found.stranded.any():
+        words += f" With no path to a reading, {counted(int(found.stranded.sum()), 'node')} got that mean."
+    return words

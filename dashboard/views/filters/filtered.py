@@ -1,0 +1,139 @@
+"""A chosen signal before and after a filter: its controls, its stage, its transform and its sentence."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import streamlit as st
+from plotly.graph_objects import Figure
+
+from dashboard import cache, controls, downloads, results, stage, text
+from dashboard.charts import filters as charts
+from dashboard.views import shared
+from gcncore.arrays import Floats, digest
+from gcncore.graph import Graph
+from gcncore.parameters import Parameter
+from gcncore.spectral.chebyshev import ChebyshevTerms, chebyshev_terms
+from gcncore.spectral.filtering import band_energies, filter_exactly
+from gcncore.spectral.measures import eigenspace_sizes, right_signs, roughness
+from gcncore.spectral.responses import Filter
+from gcncore.spectral.spectrum import Spectrum
+from gcncore.visual.scene import Colouring, Panel, Scene
+
+_ORDER = Parameter("order", "Order K", 10, 0, 60)
+_BANDS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Filtered:
+    graph: Graph
+    kind: str
+    largest: float
+    filter: Filter
+    order: int | None
+    """None for exact filtering."""
+    basis: Spectrum | None
+    """Every mode, if they were needed or are cheap."""
+    signal: shared.Signal
+    result: Floats
+    same_scale: bool
+
+
+def chosen(graph: Graph, choose_filter: Callable[[float], Filter]) -> Filtered:
+    """Fill the sidebar, where `choose_filter` is given λmax, and filter."""
+    with st.sidebar:
+        signal = shared.signal_choice(graph)
+        place = st.container()
+        order = _order_choice(graph)
+        with st.expander("More"):
+            kind = shared.laplacian_choice()
+            same_scale = controls.toggle("One colour scale for both", "filter.same_scale")
+        largest = results.ceiling(graph, kind)
+        with place:
+            filter = choose_filter(largest)
+
+    x = signal.values
+    basis = results.basis(graph, kind) if order is None or graph.node_count <= results.SMALL else None
+    if order is None:
+        y = filter_exactly(filter, results.basis(graph, kind), x)
+    else:  # with terms to spare, a step in the order costs no more than a new response
+        y = terms(graph, x, kind, 15 * (order // 15 + 1)).apply(filter, order)
+    y = np.where(np.abs(y) > 1e-13 * np.abs(x).max(), y, 0.0)  # round-off would fill the colour scale
+    with st.sidebar:
+        downloads.table(graph, "signals", lambda: {"signal": x, "filtered": y})
+    return Filtered(graph, kind, largest, filter, order, basis, signal, y, same_scale)
+
+
+def terms(graph: Graph, signal: Floats, kind: str, order: int) -> ChebyshevTerms:
+    key, largest = (
+        ("terms", graph.structure_digest, kind, digest(signal), order),
+        results.ceiling(graph, kind),
+    )
+    return cache.computed(key, lambda _: chebyshev_terms(graph, signal, kind, order, largest), "Filtering")
+
+
+def show_stage(filtered: Filtered, share: float) -> None:
+    graph, signal, x, y = filtered.graph, filtered.signal, filtered.signal.values, filtered.result
+    both = np.concatenate([x, y])
+    one_sided = signal.source.startswith("attribute") and (both >= 0).all()
+    ends = (both.min(), both.max()) if one_sided else (-np.abs(both).max(), np.abs(both).max())
+    limits = ends if filtered.same_scale else None
+    panels = tuple(
+        Panel(
+            Colouring("amount" if one_sided else "signed", name, values, limits=limits),
+            title,
+            marks=signal.marks,
+        )
+        for name, title, values in (("x", "Before: x", x), ("y", "After: y = g(L) x", y))
+    )
+    scene = Scene(graph, results.layout(graph), panels, description="The signal before and after the filter")
+    stage.show(scene, "filter", share=share, on={"node": partial(shared.choose_impulse, graph)})
+
+
+def transform(filtered: Filtered) -> Figure:
+    """By eigenspace, or without the modes by band."""
+    graph, kind, largest, basis = filtered.graph, filtered.kind, filtered.largest, filtered.basis
+    x, y, edges = filtered.signal.values, filtered.result, np.linspace(0, largest, _BANDS + 1)
+    if basis:
+        before, after = eigenspace_sizes(basis, x), eigenspace_sizes(basis, y)
+        return charts.transform(np.unique(basis.values), before, after, largest)
+
+    def energies(signal: Floats) -> Floats:
+        key = "bands", graph.structure_digest, kind, digest(signal)
+        return cache.computed(
+            key, lambda _: band_energies(graph, signal, kind, edges, 100, largest), "Transforming"
+        )
+
+    return charts.bands(edges, energies(x), energies(y))
+
+
+def sentence(filtered: Filtered) -> str:
+    graph, signal, y, order = filtered.graph, filtered.signal, filtered.result, filtered.order
+    if not y.any():
+        return "Nothing of this signal passes the filter."
+    before, after = (text.number(roughness(graph, filtered.kind, values), 3) for values in (signal.values, y))
+    words = (
+        f"Each mode is scaled by its gain, which takes the signal's mean frequency from λ = {before} to "
+        f"{after}."
+    )
+    if signal.source == "labels":
+        shares = [f"{right_signs(values, signal.clean):.0%}" for values in (signal.values, y)]
+        words += f" The sign gives the class of {shares[0]} of the nodes before, and {shares[1]} after."
+    elif signal.source == "impulse" and order is not None:
+        words += (
+            f" Order {order} reaches that many hops at most: {np.count_nonzero(y):,} of "
+            f"{graph.node_count:,} nodes."
+        )
+    return words
+
+
+def _order_choice(graph: Graph) -> int | None:
+    if graph.node_count > results.MOST_FOR_BASIS:
+        text.aside(
+            f"Above {results.MOST_FOR_BASIS:,} nodes the filter is a Chebyshev polynomial, which needs no "
+            "modes."
+        )
+    elif controls.switch("Method", "filter.method", {"exact": "Exact", "chebyshev": "Chebyshev"}) == "exact":
+        return None
+    return int(controls.number(_ORDER, "filter.order"))

@@ -1,0 +1,30 @@
+"""The picture of a recovered signal beside the truth."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from dashboard import results
+from gcncore.arrays import Floats
+from gcncore.graph import Graph
+from gcncore.visual.scene import Colouring, Mark, Panel, Scene
+
+
+def scored_scene(
+    graph: Graph, name: str, truth: Floats, signals: Mapping[str, Floats], marks: tuple[Mark, ...] = ()
+) -> Scene:
+    """The truth and some titled signals on the truth's colour scale, then the error of the last."""
+    low, high = float(np.nanmin(truth)), float(np.nanmax(truth))
+    signed = low == -high
+    panels = [
+        Panel(
+            Colouring("signed" if signed else "amount", name, values, limits=(low, high)),
+            title,
+            marks=() if values is truth else marks,
+        )
+        for title, values in {"Truth": truth, **signals}.items()
+    ]
+    errors = [*signals.values()][-1] - truth
+    errors = np.where(np.abs(errors) < 1e-9 * max(-low, high), 0.0, errors)
+    panels.append(Panel(Colouring("signed", "error", errors), "Error"))
+    return Scene(graph, results.layout(graph), tuple(panels), description="A recovered signal and its error")

@@ -1,0 +1,133 @@
+"""Exact against Chebyshev: the series nears the response while its footprint grows a hop at a time."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from dashboard import cache, chart, controls, results, stage, text
+from dashboard.charts import approximation as charts
+from dashboard.views import shared
+from dashboard.views.filters import filtered
+from dashboard.views.filters.choice import filter_choice, source_choice
+from gcncore.arrays import Floats
+from gcncore.graph import Graph
+from gcncore.neighbourhood import hops_from
+from gcncore.spectral.approximation import Approximations, approximations, timed
+from gcncore.spectral.filtering import apply_filter, filter_exactly
+from gcncore.spectral.responses import Filter
+from gcncore.spectral.signals import impulse
+from gcncore.spectral.spectrum import spectrum
+from gcncore.visual.scene import Colouring, Panel, Scene, Timeline
+from gcncore.words import counted
+
+_ORDERS = tuple(range(31))
+_FEW_ORDERS = (0, 1, 2, 3, 5, 8, 12, 20, 30)
+_MOST_FOR_EVERY_ORDER = 10_000
+_FOOTPRINT = ("within K − 1 hops", "at K hops")
+_VISIBLE_RINGING = 0.01
+
+
+def show(graph: Graph) -> None:
+    with st.sidebar:
+        node, marks = source_choice(graph, "impulse")
+        place = st.container()
+        jackson = controls.toggle("Jackson damping", "series.jackson", help="Trades ringing for a blur.")
+        compared = _comparison_choice(graph)
+        third = "footprint"
+        if compared:
+            third = controls.switch(
+                "Last picture", "series.third", {"footprint": "Footprint", "error": "Error"}
+            )
+        with st.expander("More"):
+            kind = shared.laplacian_choice()
+        largest = results.ceiling(graph, kind)
+        with place:
+            filter = filter_choice(largest)
+
+    x, hops = impulse(graph, node), hops_from(graph, node)
+    orders = _ORDERS if graph.node_count <= _MOST_FOR_EVERY_ORDER else _FEW_ORDERS
+    frame = int(np.abs(np.subtract(orders, controls.get("series.order", 2))).argmin())
+    found = approximations(filter, filtered.terms(graph, x, kind, orders[-1]), orders, jackson)
+    exact, exact_seconds = _exactly(graph, kind, filter, x) if compared else (None, None)
+    errors = None if exact is None else found.errors(exact)
+
+    K = np.array(orders)[:, None]
+    panels = [Panel(Colouring("signed", "series", found.signals), "Chebyshev, order K", marks=marks)]
+    if exact is not None:
+        panels.insert(0, Panel(Colouring("signed", "exact", exact), "Exact", marks=marks))
+    if exact is not None and third == "error":
+        panels.append(Panel(Colouring("signed", "error", found.signals - exact), "Chebyshev − exact"))
+    else:
+        codes = np.select([hops < K, hops == K], [0, 1], -1)
+        panels.append(Panel(Colouring("classes", "reached", codes, _FOOTPRINT), "Footprint"))
+    timeline = Timeline(tuple(f"order K = {order}" for order in orders), frame, rate=2, smooth=False)
+    scene = Scene(
+        graph, results.layout(graph), tuple(panels), timeline, description="A filtered impulse by order"
+    )
+    on = {
+        "frame": lambda index: controls.put("series.order", orders[index]),
+        "node": partial(shared.choose_node, graph),
+    }
+    stage.show(scene, "series", share=0.6, on=on)
+
+    reached = (hops <= K).sum(axis=1)
+    left, middle, right = st.columns([1.3, 1.1, 0.9])
+    with left:
+        figure, curves = charts.curves(filter, found, frame)
+        chart.show(figure, "series curves", share=0.4, follows=("series", orders), frames=curves)
+    with middle:
+        chart.show(charts.errors(found, errors), "series errors", share=0.4, follows=("series", orders))
+    with right:
+        chart.show(
+            charts.footprint(orders, reached), "series footprint", share=0.4, follows=("series", orders)
+        )
+
+    order = orders[frame]
+    seconds = cache.computed(
+        ("series time", graph.structure_digest, kind, order),
+        lambda _: timed(lambda: apply_filter(filter, graph, x, kind, order))[1],
+        "Timing the series",
+    )
+    words = f"Order {order} reaches {counted(int(reached[frame]), 'node')}{_fit(found, errors, frame)}"
+    words += f" It took {_duration(seconds)} and no modes"
+    words += "." if exact_seconds is None else f"; the exact route took {_duration(exact_seconds)}."
+    damping = "j_k" if jackson else ""
+    text.explain(rf"y_K = \sum\nolimits_{{k=0}}^{{{order}}} {damping} c_k T_k(\tilde L)\, \delta", words)
+
+
+def _comparison_choice(graph: Graph) -> bool:
+    if graph.node_count <= results.MOST_FOR_BASIS:
+        return controls.toggle(
+            "Compare with exact", "series.compared", True, help="Only this needs the modes."
+        )
+    text.aside(
+        f"The exact route needs every mode, which this page finds for up to {results.MOST_FOR_BASIS:,} "
+        "nodes. "
+        "The gap between the curves still bounds the error."
+    )
+    return False
+
+
+def _exactly(graph: Graph, kind: str, filter: Filter, x: Floats) -> tuple[Floats, float]:
+    """The modes are found afresh, since the time that they take is on show."""
+    basis, finding = cache.computed(
+        ("timed basis", graph.structure_digest, kind),
+        lambda progress: timed(lambda: spectrum(graph, kind, progress=progress)),
+        "Timing the exact route",
+    )
+    y, applying = timed(lambda: filter_exactly(filter, basis, x))
+    return np.where(np.abs(y) > 1e-13, y, 0.0), finding + applying
+
+
+def _fit(found: Approximations, errors: Floats | None, frame: int) -> str:
+    words = f". The curves differ by up to {text.number(found.gaps[frame], 3)}"
+    if errors is not None:
+        words += f", the signals by {text.number(100 * errors[frame], 2 if errors[frame] < 0.99 else 4)}%"
+    if found.overshoots[frame] > _VISIBLE_RINGING:
+        words += f", and the series overshoots by {text.number(found.overshoots[frame], 2)}"
+    return words + "."
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{1e3 * seconds:.{int(seconds < 0.01)}f} ms"

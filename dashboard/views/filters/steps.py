@@ -1,0 +1,86 @@
+"""k steps of a propagation are a filter too, with the gain of one step to the power k."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from dashboard import cache, chart, controls, downloads, results, stage, text
+from dashboard.charts import filters as charts
+from dashboard.views import shared
+from gcncore.arrays import Floats, digest
+from gcncore.graph import Graph
+from gcncore.parameters import Parameter
+from gcncore.spectral.measures import right_signs
+from gcncore.spectral.propagation import PROPAGATIONS, propagate
+from gcncore.spectral.step_responses import STEPS, Step, axis_eigenvalues, step_matrix, steps_in_range
+from gcncore.visual.scene import Colouring, Panel, Scene, Timeline
+from gcncore.words import counted
+
+_OWN = Parameter("own", "θ₀, for the node", STEPS["first-order"].own, -1.0, 1.0, 0.05)
+_NEIGHBOURS = Parameter(
+    "neighbours", "θ₁, for its neighbours", STEPS["first-order"].neighbours, -1.0, 1.0, 0.05
+)
+_MOST_STEPS = 64
+_MOST_VALUES = 1_000_000
+"""Frames times nodes."""
+
+
+def show(graph: Graph) -> None:
+    with st.sidebar:
+        signal = shared.signal_choice(graph)
+        name = controls.select("Propagation", "steps.propagation", controls.titles(PROPAGATIONS))
+        step = STEPS[name]
+        if name == "first-order":
+            weights = {each.name: controls.number(each, f"steps.{each.name}") for each in (_OWN, _NEIGHBOURS)}
+            step = replace(step, **weights)
+
+    key = "axis", graph.structure_digest, step.axis.symmetric_form
+    values = cache.computed(key, lambda _: axis_eigenvalues(graph, step.axis), "Finding the eigenvalues")
+    steps = range(
+        steps_in_range(step, values, int(np.clip(_MOST_VALUES // graph.node_count, 8, _MOST_STEPS))) + 1
+    )
+    frames = cache.computed(
+        ("steps", graph.structure_digest, name, step, digest(signal.values)),
+        lambda _: propagate(step_matrix(graph, name, step), signal.values, steps),
+        "Propagating",
+    )
+    k = int(np.clip(controls.get("steps.k", 3), 0, steps[-1]))
+    with st.sidebar:
+        downloads.table(graph, "signals", lambda: {"signal": frames[0], f"after {k} steps": frames[k]})
+
+    panel = Panel(Colouring("signed", "after k steps", frames), marks=signal.marks)
+    timeline = Timeline(tuple(f"k = {each}" for each in steps), k, rate=3, smooth=False)
+    scene = Scene(graph, results.layout(graph), (panel,), timeline, description="A signal, step by step")
+    whole = len(values) == graph.node_count
+    left, right = stage.beside(1.2)
+    with left:
+        on = {"frame": partial(controls.put, "steps.k"), "node": partial(shared.choose_impulse, graph)}
+        stage.show(scene, "steps", on=on)
+    with right:
+        figure, curves = charts.step_response(step, steps, k, values, whole)
+        chart.show(figure, "step response", share=0.62, follows=("steps", steps), frames=curves)
+        sizes = charts.growth(np.linalg.norm(frames, axis=1))
+        chart.show(sizes, "growth", share=0.38, follows=("steps", steps))
+    words = _sentence(step, values, k, whole)
+    if signal.source == "labels":
+        words += f" The sign then gives the class of {right_signs(frames[k], signal.clean):.0%} of the nodes."
+    text.explain(
+        rf"\begin{{gathered}} y = {step.matrix}^{{{k}}} x \\ {step.response(k).formula} \end{{gathered}}",
+        words,
+    )
+
+
+def _sentence(step: Step, values: Floats, k: int, whole: bool) -> str:
+    once, after = step.gain(values), step.response(k)(values)
+    low, high = (text.number(end, 3) for end in (once.min(), once.max()))
+    words = (
+        f"Over the spectrum of {step.axis.title}, one step's gain runs from "
+        f"{'' if whole else 'about '}{low} to {high}"
+    )
+    if (flips := np.count_nonzero(once < -1e-9 * np.abs(once).max())) and whole:
+        words += f": the sign of {counted(int(flips), 'mode')} flips at each step"
+    return (
+        f"{words}. After {counted(k, 'step')} the largest is {text.number(np.abs(after).max(), 3)} in size."
+    )

@@ -1,0 +1,61 @@
+"""A bank of wavelets at a clicked node: each is local both on the graph and in the spectrum."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from dashboard import cache, chart, controls, downloads, results, stage, text
+from dashboard.charts import filters as charts
+from dashboard.views import shared
+from dashboard.views.filters.choice import source_choice
+from gcncore.graph import Graph
+from gcncore.neighbourhood import hops_from
+from gcncore.spectral.banks import BANDS, RATIO, TOLERANCE, apply_bank, wavelet_times, wavelets
+from gcncore.spectral.measures import share_within
+from gcncore.spectral.signals import impulse
+from gcncore.visual.scene import Colouring, Panel, Scene
+
+
+def show(graph: Graph) -> None:
+    with st.sidebar:
+        node, marks = source_choice(graph, "centre")
+        bands, ratio = controls.number(BANDS, "wavelets.bands"), controls.number(RATIO, "wavelets.ratio")
+        with st.expander("More"):
+            kind = shared.laplacian_choice()
+    largest = results.ceiling(graph, kind)
+    bank = wavelets(largest, bands, ratio)
+    parts = cache.computed(
+        ("wavelets", graph.structure_digest, kind, node, bands, ratio),
+        lambda progress: apply_bank(bank, graph, impulse(graph, node), kind, progress=progress),
+        "Filtering",
+    )
+    named = {
+        band.title: np.where(np.abs(part) > TOLERANCE, part, 0.0)
+        for band, part in zip(bank, parts, strict=True)
+    }
+    with st.sidebar:
+        downloads.table(graph, "wavelets", lambda: named)
+
+    panels = tuple(
+        Panel(Colouring("signed", name if bands <= 3 else "ψ", part), name, marks=marks)
+        for name, part in named.items()
+    )
+    scene = Scene(graph, results.layout(graph), panels, description="Wavelets at one node, finest first")
+    hops = hops_from(graph, node)
+    shares = {name: share_within(hops, np.abs(part)) for name, part in named.items()}
+    left, right = stage.beside()
+    with left:
+        stage.show(scene, "wavelets", on={"node": partial(shared.choose_node, graph)})
+    with right:
+        chart.show(charts.bank(bank, largest), "bank", share=0.55)
+        chart.show(charts.reach(shares), "reach", share=0.45)
+    radii = ", ".join(str(np.argmax(share >= 0.9)) for share in shares.values())
+    times = ", ".join(text.latex_number(tau, 3) for tau in wavelet_times(largest, bands, ratio))
+    text.explain(
+        r"\begin{gathered} \psi_j = (e^{-\tau_{j-1} L} - e^{-\tau_j L})\, \delta \\ "
+        rf"\tau = 0, {times} \end{{gathered}}",
+        f"From the finest scale to the rest, 90% of Σ|ψ| lies within {radii} hops of the centre. The curves "
+        "add "
+        "up to 1, so the pictures add up to the impulse.",
+    )

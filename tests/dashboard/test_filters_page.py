@@ -1,0 +1,135 @@
+"""The numbers that the Filters page shows."""
+
+import json
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.linalg import expm
+
+from gcncore import Graph, example, laplacian
+from gcncore.spectral.propagation import PROPAGATIONS, renormalized
+
+KARATE = example("karate")
+L = laplacian(KARATE).toarray()
+
+
+@pytest.fixture
+def tab(visitor):
+    def open_tab(name, graph=None, **settings):
+        return visitor("filters", graph, {"filters.tab": name, **settings})
+
+    return open_tab
+
+
+def close(found, expected):
+    np.testing.assert_allclose(found, expected, atol=1e-6 * np.abs(expected).max())
+
+
+def test_each_slider_is_a_coefficient(tab):
+    guest = tab("Apply", filter="polynomial").set({"filter.polynomial.theta3": -0.5})
+    x = guest.values(0)[0]
+    close(guest.values(1)[0], x - L @ x + 0.25 * L @ L @ x - 0.5 * L @ L @ L @ x)
+
+
+def test_the_drawn_curve_is_applied_here_and_in_the_list_of_filters(tab):
+    guest = tab("Draw").set({"filter.drawn": np.linspace(0, 1, 41).tolist()})
+    expected = L @ guest.values(0)[0] / np.linalg.eigvalsh(L)[-1]
+    close(guest.values(1)[0], expected)
+    close(guest.set({"filters.tab": "Apply", "filter": "drawn"}).values(1)[0], expected)
+    close(guest.press("Draw it").press("Flat").values(1), guest.values(0))
+
+
+@pytest.mark.parametrize("nonsense", [[1, 2], ["a"] * 41, [9.0] * 41, [[0]] * 41])
+def test_a_damaged_curve_gives_way_to_the_default(tab, nonsense):
+    guest = tab("Draw", **{"filter.drawn": nonsense})
+    (curve,) = (
+        each for each in guest.app.get("bidi_component") if each.proto.component_name == "gcncore.curve"
+    )
+    assert json.loads(curve.proto.json)["gains"][::40] == [1, 0]
+
+
+def test_wavelets_add_up_to_the_clicked_node(tab):
+    guest = tab("Wavelets", **{f"node@{KARATE.title}": "16", "wavelets.bands": 5})
+    close(sum(guest.values(panel)[0] for panel in range(5)), np.eye(34)[16])
+    close(sum(trace["y"] for trace in guest.charts[0]), np.ones(400))
+
+
+def test_steps_are_plotted_over_their_own_operator(tab):
+    guest = tab("Steps", **{"steps.k": 5})
+    A, frames = renormalized(KARATE).toarray(), guest.values()
+    close(frames[5], np.linalg.matrix_power(A, 5) @ frames[0])
+    dots = guest.charts[0][-1]
+    close(dots["x"], np.linalg.eigvalsh(np.eye(34) - A))
+    close(dots["y"], (1 - dots["x"]) ** 5)
+    assert "from −0.42 to 1" in guest.words
+    for name in PROPAGATIONS:
+        assert np.isfinite(guest.set({"steps.propagation": name}).values()).all(), name
+    close(guest.charts[0][-1]["y"], (1 + np.linalg.eigvalsh(KARATE.adjacency.toarray())) ** 5)
+
+
+def test_the_series_converges_as_its_footprint_grows(tab):
+    guest = tab("Exact or Chebyshev", **{f"node@{KARATE.title}": "16", "series.order": 3})
+    close(guest.values(0)[0], expm(-2 * L)[16])
+    close(guest.values(1)[-1], expm(-2 * L)[16])
+    assert ((guest.values(2) >= 0) == (guest.values(1) != 0)).all()
+    assert guest.charts[2][0]["y"][[1, 2, 3, 5]].tolist() == [3, 6, 18, 34]
+    assert "Order 3 reaches 18 nodes. The curves differ by up to 0.0112" in guest.words
+    assert "the exact route took" in guest.words
+    assert "overshoots" in guest.set({"filter": "low-pass", "series.order": 15}).words
+    assert "overshoots" not in guest.set({"series.jackson": True}).words
+
+
+def test_a_large_graph_is_served_without_any_mode(tab, monkeypatch):
+    monkeypatch.setattr("gcncore.spectral.spectrum._solved", None)
+    guest = tab("Apply", graph=example("grid", rows=60, columns=70))
+    for name in "Draw", "Wavelets", "Steps", "Exact or Chebyshev", "Denoise", "Fill in", "Heat":
+        assert guest.set({"filters.tab": name}).scenes, name
+        assert not guest.errors, name
+
+
+@pytest.mark.parametrize("second", ["heat", "impulse", "noise"])
+def test_both_sides_of_the_theorem_are_shown(tab, second):
+    guest = tab("Theorem", **{"theorem.second": second})
+    close(guest.values(2), guest.values(3))
+    (x_hat, y_hat), (_, transformed) = guest.charts
+    close(transformed["y"], x_hat["y"] * y_hat["y"])
+
+
+def test_the_theorem_takes_a_neighbourhood_of_a_large_graph(tab):
+    guest = tab("Theorem", example("ring", nodes=1000))
+    assert len(guest.scenes[0]["names"]) == 200
+    assert "the 200 nearest" in guest.words
+
+
+def test_the_strength_is_the_least_of_the_estimate_unless_chosen_by_hand(tab):
+    guest = tab("Denoise")
+    truth, _, denoised, error = (guest.values(panel)[0] for panel in range(4))
+    close(error, denoised - truth)
+    true, estimated, chosen = guest.charts[0]
+    assert chosen["x"] == [estimated["x"][estimated["y"].argmin()]]
+    assert f"to {np.sqrt(np.mean(error**2)):.3g}" in guest.words
+    guest.set({"denoise.mode": "hand", "denoise.tau": 0.0})
+    close(guest.values(2), guest.values(1))
+    assert "You chose τ" in guest.words
+    assert guest.charts[0][2]["y"] == [true["y"][0]]
+
+
+def test_clicked_nodes_are_hidden_and_gaps_are_filled_but_not_scored(tab):
+    path = nx.path_graph(5)
+    nx.set_node_attributes(path, {0: 0.0, 1: 4.0, 2: 2.0, 4: 8.0}, "depth")
+    graph = Graph.from_networkx(path)
+    guest = tab("Fill in", graph, **{"fill.share": 0.0, f"fill.clicked@{graph.title}": ["1", "gone", 3]})
+    close(guest.values(2)[0], [0, 1, 2, 5, 8])
+    assert "On 1 hidden node the root mean square error is 3, against 0.667" in guest.words
+    assert "1 gap" in guest.words
+    assert "hidden node" not in guest.press("Undo the clicks").words
+    assert np.isnan(guest.set({"filters.tab": "Denoise"}).values(3)[0]).tolist() == [0, 0, 0, 1, 0]
+
+
+def test_one_press_opens_the_real_data(tab, real_data):
+    guest = tab("Denoise").press("Open Molène's temperatures")
+    close(guest.values(0)[0], example("molene").attributes["temperature"])
+    guest.set({"filters.tab": "Heat"}).press("Open Minnesota's roads")
+    assert guest.values().shape == (40, 2642)
+    assert "sums to 1.000000" in guest.words
