@@ -18,6 +18,7 @@ from gcncore.learning.task import Task, make_task
 from gcncore.nn.adam import Adam
 from gcncore.nn.devices import choose_device, describe, memory_explained
 from gcncore.nn.models import make_network
+from gcncore.nn.network import Network
 from gcncore.nn.recording import Recorder
 from gcncore.nn.scores import CORRECT, LOSS, Best, Patience, Scores
 from gcncore.progress import Progress, silent
@@ -44,7 +45,8 @@ def train(
 class Training(Iterator[int]):
     """Each `next` trains for one epoch and returns its number. `run` may be called from any thread.
 
-    A `task` that is already made for this graph and config saves making it again.
+    A `task` that is already made for this graph and config saves making it again. A `network` that was made
+    for that task trains in place of the config's model.
     """
 
     def __init__(
@@ -54,6 +56,7 @@ class Training(Iterator[int]):
         device: str = "auto",
         record: bool = True,
         task: Task | None = None,
+        network: Network | None = None,
     ) -> None:
         self.graph, self.config, self.device = (
             graph,
@@ -66,7 +69,7 @@ class Training(Iterator[int]):
         self._snapshot: Run | None = None
         with self._working():
             self.task = task = task or make_task(graph, self.config)
-            self.network = network = make_network(graph, task, self.config, self.device)
+            self.network = network = network or make_network(graph, task, self.config, self.device)
             self.scores = Scores(task, self.most_epochs, self.device)
             self._adam = Adam(
                 list(network.parameters()), [*network.decay.values()], network.config.learning_rate
@@ -86,7 +89,7 @@ class Training(Iterator[int]):
                 raise StopIteration
             self.epoch += 1
             with torch.enable_grad():
-                self._adam.step(self.scores.training_loss(self.network.train()()))
+                self._learn()
             self._best.offer(self.epoch, *self._evaluate())
             stops = self._patience is not None and self._patience.has_run_out(self.scores.totals[self.epoch])
             self.finished = stops or self.epoch == self.most_epochs
@@ -114,6 +117,10 @@ class Training(Iterator[int]):
             start = time.perf_counter()
             yield
             self.seconds += time.perf_counter() - start
+
+    def _learn(self) -> None:
+        """One epoch's change of the weights."""
+        self._adam.step(self.scores.training_loss(self.network.train()()))
 
     def _evaluate(self) -> tuple[Tensor, list[Tensor]]:
         """Score the current weights. Returns their rank, and the weights, embedding and logits."""
