@@ -18,6 +18,7 @@ COMMANDS = {
     "spectrum": "Find a Laplacian's eigenvalues and Fourier modes.",
     "train": "Train a model and report its accuracy.",
     "depth": "Train at several depths, to see over-smoothing.",
+    "text": "Classify documents with TextGCN or BertGCN.",
 }
 """Each is a module here with `add_arguments(parser)` and `run(arguments)`, which may return an exit status.
 
