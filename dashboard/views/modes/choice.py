@@ -1,17 +1,22 @@
 """Which modes are at hand, and which of them is chosen."""
 
 import numpy as np
+import streamlit as st
 
-from dashboard import controls, downloads, results
-from dashboard.state import key_for
+from dashboard import cache, controls, downloads, results
+from dashboard.state import SOURCE, key_for
 from dashboard.views import shared
+from gcncore.arrays import Floats
 from gcncore.graph import Graph
 from gcncore.spectral.spectrum import Spectrum
+from gcncore.spectral.spectrum import spectrum as solved
 from gcncore.visual.encoding import MOST_NODES
 
 _COUNTS = (8, 16, 32, 64, 128, 256)
 _MOST_VALUES = 3_000_000
 """Every mode at hand is sent to the browser, so that scrubbing needs no server."""
+_SCENE_BYTES = 1_800_000
+_LOWEST = 16
 
 
 def spectrum_choice(graph: Graph) -> Spectrum:
@@ -37,6 +42,51 @@ def chosen_index(graph: Graph, spectrum: Spectrum) -> int:
 
 def choose_index(graph: Graph, spectrum: Spectrum, index: int) -> None:
     controls.put(key_for(graph, "mode"), spectrum.skipped + index)
+
+
+def mode_field(graph: Graph, spectrum: Spectrum) -> int:
+    """A field for the chosen mode's number. It returns the mode's place in the spectrum."""
+    first, index = spectrum.skipped, chosen_index(graph, spectrum)
+    controls.bound(
+        st.number_input,
+        "Mode",
+        "mode",
+        first + index,
+        lambda k: choose_index(graph, spectrum, k - first),
+        min_value=first,
+        max_value=first + len(spectrum.values) - 1,
+    )
+    return index
+
+
+def lowest_modes(graph: Graph, kind: str) -> Spectrum:
+    """At least the lowest 16 modes, null modes included."""
+    if graph.node_count <= results.SMALL:
+        return results.basis(graph, kind)
+    key = "lowest modes", graph.structure_digest, kind
+    return cache.computed(
+        key, lambda progress: solved(graph, kind, _LOWEST, progress=progress), "Finding the lowest modes"
+    )
+
+
+def largest_component(graph: Graph) -> tuple[Graph, Floats, str]:
+    """The largest component, its part of the layout, and a sentence that says so if there are others."""
+    if graph.component_count == 1:
+        return graph, results.layout(graph), ""
+    nodes = np.flatnonzero(graph.components == 0)
+    key = "largest component", graph.content_digest, graph.names
+    piece = cache.computed(key, lambda _: graph.subgraph(nodes), "Taking the largest component")
+    note = f" Shown: the largest of {graph.component_count:,} components, with {len(nodes):,} nodes."
+    return piece, results.layout(graph)[nodes], note
+
+
+def frames_within_budget(graph: Graph, bytes_a_node: int, fewest: int) -> int:
+    """How many frames keep a scene quick to send."""
+    return max(fewest, _SCENE_BYTES // (bytes_a_node * min(graph.node_count, MOST_NODES)))
+
+
+def offer_example(label: str, name: str) -> None:
+    st.button(label, on_click=controls.put, args=(SOURCE, name), width="stretch")
 
 
 def offer_download(graph: Graph, spectrum: Spectrum) -> None:

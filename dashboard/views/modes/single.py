@@ -20,12 +20,7 @@ from gcncore.words import counted
 def show(graph: Graph) -> None:
     with st.sidebar:
         spectrum = choice.spectrum_choice(graph)
-        index, numbers = choice.chosen_index(graph, spectrum), spectra.mode_numbers(spectrum).tolist()
-        pick = partial(choice.choose_index, graph, spectrum)
-        limits = {"min_value": numbers[0], "max_value": numbers[-1]}
-        controls.bound(
-            st.number_input, "Mode", "mode", numbers[index], lambda k: pick(k - numbers[0]), **limits
-        )
+        index, numbers = choice.mode_field(graph, spectrum), spectra.mode_numbers(spectrum).tolist()
         marked = controls.toggle("Mark sign changes", "modes.marked", True)
         choice.offer_download(graph, spectrum)
 
@@ -43,7 +38,7 @@ def show(graph: Graph) -> None:
     changes = np.array([sign_changes(graph, frame).sum() for frame in frames])
     left, right = stage.beside()
     with left:
-        stage.show(scene, "modes", on={"frame": pick})
+        stage.show(scene, "modes", on={"frame": partial(choice.choose_index, graph, spectrum)})
     with right:
         chart.show(spectra.eigenvalues(spectrum), "spectrum", share=0.6, follows=("modes", numbers))
         chart.show(

@@ -1,0 +1,113 @@
+"""Charts of what modes are made of, and of what is made of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from plotly.graph_objects import Figure
+
+from dashboard.charts import spectra
+from dashboard.charts.base import BLUE, GREY, ORANGE, bars, dots, figure, level, line, plain, stems
+from dashboard.text import number
+from gcncore.arrays import Floats, Integers
+from gcncore.spectral.classical import second_difference_gain
+from gcncore.spectral.spectrum import Spectrum
+from gcncore.spectral.synthesis import Synthesis
+
+_MOST_BARS = 120
+
+
+def edge_terms(names: Sequence[str], terms: Floats) -> Figure:
+    """A bar for each of some edges, from the top down."""
+    places = list(range(len(names)))
+    written = {
+        "text": [number(term, 3) if term else "" for term in terms],
+        "textposition": "outside",
+        "cliponaxis": False,
+    }
+    return figure(
+        [bars(terms, places, "term", ORANGE, orientation="h", hoverinfo="skip", **written)],
+        "term of the sum",
+        "edge",
+        xaxis={"range": [0, 1.18 * (terms.max() or 1)]},
+        yaxis={
+            "tickvals": places,
+            "ticktext": [plain(name) for name in names],
+            "range": [len(names) - 0.5, -0.5],
+            "showgrid": False,
+            "zeroline": False,
+        },
+    )
+
+
+def mode_over_wave(mode: Floats, places: Floats, wave: Floats, wave_name: str) -> Figure:
+    traces = [
+        line(places, wave, wave_name, GREY, hoverinfo="skip"),
+        dots(np.arange(len(mode)), mode, "the graph's mode", BLUE, 10 if len(mode) <= 64 else 6),
+    ]
+    reach = 1.15 * np.sqrt(2 / len(mode))
+    return figure(traces, "node t", "value", yaxis={"range": [-reach, reach]})
+
+
+def eigenvalues_over_frequencies(frequencies: Floats, values: Floats, chosen: int) -> Figure:
+    omega = np.linspace(0, np.pi, 100)
+    traces = [
+        line(omega, omega**2, "ω²", GREY, "dash", hoverinfo="skip"),
+        line(omega, second_difference_gain(omega), "2 − 2cos ω", GREY, hoverinfo="skip"),
+        dots(frequencies, values, "λ", BLUE),
+        dots(frequencies[[chosen]], values[[chosen]], "", ORANGE, 14, showlegend=False, hoverinfo="skip"),
+    ]
+    return figure(traces, "frequency ω", "eigenvalue λ", yaxis={"range": [-0.2, 4.4]}, hoverdistance=-1)
+
+
+def eigenvalues_in_use(spectrum: Spectrum, used: Integers, label: str, most: int | None = None) -> Figure:
+    """λ by mode, up to `most` of them, with a band behind a run of modes."""
+    k = spectra.mode_numbers(spectrum)
+    chart = spectra.eigenvalues(spectrum)
+    band = {"x0": k[used[0]] - 0.5, "x1": k[used[-1]] + 0.5, "y0": 0, "y1": 1, "yref": "paper"}
+    look = {"fillcolor": ORANGE, "opacity": 0.25, "line": {"width": 0}, "layer": "below"}
+    chart.add_shape(type="rect", name=label, showlegend=True, **band, **look)
+    if most and most < len(k):
+        top = spectrum.values[most - 1] or 1
+        chart.update_layout(xaxis_range=[k[0] - 0.5, k[most - 1] + 0.5], yaxis_range=[-top / 20, 1.05 * top])
+    return chart.update_layout(showlegend=True)
+
+
+def pitches(spectrum: Spectrum, chosen: int) -> Figure:
+    k, omega = spectra.mode_numbers(spectrum), np.sqrt(spectrum.values)
+    traces = [
+        dots(k, omega, "√λ", BLUE),
+        dots(k[[chosen]], omega[[chosen]], "", ORANGE, 14, hoverinfo="skip"),
+    ]
+    return figure(traces, "mode k", "frequency √λ", showlegend=False, hoverdistance=-1)
+
+
+def swing(times: Floats, heights: Floats) -> Figure:
+    return figure([line(times, heights, "x", ORANGE, line_shape="spline")], "time t", "largest swing")
+
+
+def coefficients(numbers: Integers, original: Floats, edited: Floats, chosen: int) -> Figure:
+    """x̂ by mode. Where some were edited, the originals stand behind."""
+    width = 6 if len(numbers) <= 40 else 3 if len(numbers) <= _MOST_BARS else 1
+    changed = ~np.isclose(original, edited, rtol=0, atol=1e-9 * np.abs(original).max())
+    traces = [
+        stems(numbers[changed], original[changed], "before editing", GREY, width + 4)
+    ] * changed.any().item()
+    traces += [
+        stems(numbers, edited, "x̂", BLUE, width) | {"showlegend": False},
+        dots(numbers, edited, "x̂", BLUE, 0.1, showlegend=False),
+        dots(numbers[[chosen]], edited[[chosen]], "to edit", ORANGE, 11, hoverinfo="skip"),
+    ]
+    return figure(traces, "mode k", "coefficient x̂", hoverdistance=-1, showlegend=True)
+
+
+def parseval(steps: Synthesis, *, logarithmic: bool = False) -> Figure:
+    """The energy in the coefficients so far, and in what is left, which always add up to the signal's."""
+    traces = [
+        level(steps.counts, steps.energy, "‖x‖²"),
+        line(steps.counts, steps.kept, "Σ x̂² so far", BLUE, line_shape="hv"),
+        line(steps.counts, steps.left_out, "‖left out‖²", ORANGE, line_shape="hv"),
+    ]
+    across = {"type": "log", "dtick": 1} if logarithmic else {}
+    return figure(
+        traces, "modes used", "energy", xaxis=across, yaxis={"rangemode": "tozero"}, hoverdistance=-1
+    )

@@ -1,0 +1,138 @@
+"""A, D and the Laplacians as heat maps, a row of which lies on the graph."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from dashboard import cache, chart, controls, results, stage, text
+from dashboard.charts.matrices import heat_map
+from dashboard.state import key_for
+from dashboard.views import shared
+from gcncore.arrays import Floats, Integers
+from gcncore.graph import Graph
+from gcncore.neighbourhood import neighbourhood
+from gcncore.spectral.laplacians import LAPLACIANS
+from gcncore.spectral.properties import MOST_FOR_EIGENVALUES, Properties, matrix, properties
+from gcncore.visual.scene import Colouring, Mark, Panel, Scene
+from gcncore.words import counted
+
+_MOST_ROWS = 150
+_NEIGHBOURHOOD = 40
+_SHARE = 0.88
+_MATRICES = {
+    "adjacency": ("Adjacency A", "A", r"A_{ij} = w_{ij}"),
+    "degree": ("Degree D", "D", r"D_{ii} = \textstyle\sum_j A_{ij}"),
+    **{kind: (f"{entry.title} Laplacian", "L", entry.formula) for kind, entry in LAPLACIANS.items()},
+}
+"""{name: its title, letter and formula}."""
+
+
+def show(graph: Graph) -> None:
+    whole = graph.node_count <= _MOST_ROWS
+    with st.sidebar:
+        titles = {name: title for name, (title, _, _) in _MATRICES.items()}
+        name = controls.select("Matrix", "matrices.name", titles, "combinatorial")
+        nodes = (
+            _row_order(graph) if whole else neighbourhood(graph, shared.clicked_node(graph), _NEIGHBOURHOOD)
+        )
+    _, letter, formula = _MATRICES[name]
+    M = cache.computed(("matrix", graph.structure_digest, name), lambda _: matrix(graph, name), "Building it")
+    entries = M[nodes][:, nodes].toarray()
+    ids, names = [graph.ids[node] for node in nodes], [graph.names[node] for node in nodes]
+    key, usual = key_for(graph, "matrices.cell"), graph.ids[shared.clicked_node(graph)]
+    cell = [ids.index(each) for each in controls.get(key, [usual])[:2] if each in ids]
+    row, column = cell[0] if cell else ids.index(usual), cell[1] if len(cell) > 1 else None
+
+    def choose(*places: int) -> None:
+        controls.put(key, [ids[place] for place in places])
+
+    left, right = stage.beside(1)
+    with left:
+        if not whole:
+            _overview(graph, nodes, partial(controls.put, key, []))
+        scene = _row_scene(graph, nodes, entries, letter, row, column)
+        on = {"node": lambda node: choose(ids.index(scene.graph.ids[node]))}
+        stage.show(scene, "matrix row", share=_SHARE if whole else _SHARE - 0.38, on=on)
+    with right:
+        figure = heat_map(entries, names, row, column)
+        chart.show(figure, "matrix", share=_SHARE, on_click=lambda x, y: choose(round(y), round(x)))
+    found = cache.computed(
+        ("properties", graph.structure_digest, name), lambda _: properties(graph, name), "Checking the matrix"
+    )
+    for place, (holds, claim, evidence) in zip(
+        st.columns(4), _checks(graph, name, letter, found), strict=False
+    ):
+        sign = {True: ":green[**✓**]", False: ":red[**✗**]", None: "**?**"}[holds]
+        place.markdown(f"{sign} **{claim}**  \n{evidence}")
+
+    total = M[[nodes[row]]].data
+    words = (
+        f"The row of node {names[row]} has {counted(len(total), 'entry', 'entries')} other than 0, with the "
+        "sum "
+    )
+    words += f"{text.number(total.sum() if abs(total.sum()) > 1e-12 * np.abs(total).sum() else 0)}."
+    if column is not None:
+        words += f" In the column of node {names[column]} stands {text.number(entries[row, column])}."
+    if not whole:
+        words += f" Only a neighbourhood of the {graph.node_count:,} nodes is drawn; the checks are on all."
+    text.explain(formula, f"{words} Click a node or a cell.")
+
+
+def _row_order(graph: Graph) -> Integers:
+    if not controls.toggle("Put neighbours together", "matrices.sorted", help="Sort the rows by mode 1."):
+        return np.arange(graph.node_count)
+    basis = results.basis(graph, "random-walk")
+    _, firsts = np.unique(basis.components[basis.zero_count :], return_index=True)
+    return np.lexsort((basis.vectors[:, basis.zero_count + firsts].sum(axis=1), graph.components))
+
+
+def _overview(graph: Graph, nodes: Integers, forget_cell: partial[None]) -> None:
+    def move(node: int) -> None:
+        shared.choose_node(graph, node)
+        forget_cell()
+
+    mark = Mark("shown below; click to move", "ring", np.isin(np.arange(graph.node_count), nodes))
+    scene = Scene(graph, results.layout(graph), (Panel(marks=(mark,)),), description="The whole graph")
+    stage.show(scene, "matrix overview", share=0.38, on={"node": move})
+
+
+def _row_scene(
+    graph: Graph, nodes: Integers, entries: Floats, letter: str, row: int, column: int | None
+) -> Scene:
+    order = np.argsort(nodes)
+    part = graph if len(nodes) == graph.node_count else graph.subgraph(nodes[order])
+    marks = [Mark("row i", "ring", order == row)]
+    marks += [] if column is None else [Mark("column j", "cross", order == column)]
+    values, at_row = entries[row, order], (order == row)[part.edges]
+    on_edges = (values[part.edges] * at_row[:, ::-1]).sum(axis=1)
+    panel = Panel(
+        Colouring("signed", f"row i of {letter}", values),
+        marks=tuple(marks),
+        edge_colouring=Colouring("signed", "on its edges", on_edges) if on_edges.any() else None,
+    )
+    return Scene(part, results.layout(part), (panel,), description="One row of the matrix on the graph")
+
+
+def _checks(graph: Graph, name: str, letter: str, found: Properties) -> list[tuple[bool | None, str, str]]:
+    """Whether each claim holds for the whole matrix, the claim, and the number that shows it."""
+    too_large = f"not checked above {MOST_FOR_EIGENVALUES:,} nodes"
+    least, zeros, residual = found.least_eigenvalue, found.zero_count, found.null_residual
+    checks: list[tuple[bool | None, str, str]] = [
+        (not found.asymmetry, "Symmetric", f"max |{letter} − {letter}ᵀ| = {text.number(found.asymmetry, 3)}"),
+        (None, "No negative λ", too_large)
+        if least is None
+        else (least >= 0, "No negative λ", f"the least is {text.number(least)}"),
+    ]
+    if residual is None:
+        entry = found.least_entry
+        return [*checks, (entry >= 0, "No negative entry", f"the least is {text.number(entry)}")]
+    tally = f"{counted(zeros or 0, 'zero')}, {counted(graph.component_count, 'component')}"
+    vector = "√degree" if name == "symmetric" else "all ones"
+    return [
+        *checks,
+        (None, "λ = 0 once a component", too_large)
+        if zeros is None
+        else (zeros == graph.component_count, "λ = 0 once a component", tally),
+        (residual < 1e-9, f"Lv = 0 for v = {vector}", f"relative error {text.number(residual, 1)}"),
+    ]

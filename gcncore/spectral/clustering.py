@@ -1,0 +1,88 @@
+"""Spectral clustering: k-means on the lowest modes (von Luxburg 2007), and the cut that it makes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcncore.arrays import Booleans, Floats, Integers, frozen
+from gcncore.columns import Classes
+from gcncore.errors import InputError
+from gcncore.graph import Graph
+from gcncore.spectral.spectrum import Spectrum
+
+_RESTARTS = 8
+_MOST_ROUNDS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    clusters: Classes
+    """The largest first."""
+    cut: Booleans
+    """For each row of `Graph.edges`, whether it joins two clusters."""
+    normalized_cut: float
+    """Σ_c (weight that leaves c) / (sum of the degrees in c)."""
+
+
+def spectral_clusters(graph: Graph, spectrum: Spectrum, count: int) -> Clustering:
+    """Group the rows of the `count` lowest modes, null modes included.
+
+    The symmetric Laplacian's rows are scaled to unit length first (Ng, Jordan and Weiss 2001).
+    """
+    if spectrum.skipped or not 1 <= count <= len(spectrum.values):
+        raise InputError(f"{count} clusters need the {count} lowest modes. Ask for fewer clusters.")
+    X = spectrum.vectors[:, :count].copy()
+    if spectrum.kind == "symmetric":
+        X /= np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-300)
+    _, found, sizes = np.unique(_k_means(X), return_inverse=True, return_counts=True)
+    codes = np.argsort(np.argsort(-sizes, kind="stable"))[found]
+    ends = codes[graph.edges]
+    cut = ends[:, 0] != ends[:, 1]
+    leaving = np.bincount(ends[cut].ravel(), np.repeat(graph.weights[cut], 2), len(sizes))
+    volumes = np.bincount(codes, graph.degrees)
+    return Clustering(
+        Classes(frozen(codes), tuple(str(number + 1) for number in range(len(sizes)))),
+        frozen(cut),
+        float((leaving[volumes > 0] / volumes[volumes > 0]).sum()),
+    )
+
+
+def matched(clusters: Classes, labels: Classes) -> tuple[Classes, int]:
+    """Pair clusters with classes one to one, so that the most labelled nodes are in their class's cluster.
+
+    Returns the clusters renumbered in the order of their classes, and the count of those nodes.
+    """
+    from scipy.optimize import linear_sum_assignment
+
+    known = labels.codes >= 0
+    table = np.zeros((len(clusters.names), len(labels.names)), dtype=int)
+    np.add.at(table, (clusters.codes[known], labels.codes[known]), 1)
+    rows, columns = linear_sum_assignment(table, maximize=True)
+    partners = np.full(len(table), len(labels.names))
+    partners[rows] = columns
+    numbers = np.argsort(np.argsort(partners, kind="stable"))
+    return Classes(frozen(numbers[clusters.codes]), clusters.names), int(table[rows, columns].sum())
+
+
+def _k_means(X: Floats) -> Integers:
+    """The tightest of several runs with a centre for each column. One starts from pivoted QR's rows
+    (Damle, Minden and Ying 2019), which finds small clusters; the rest start from random rows."""
+    from scipy.linalg import qr
+
+    (n, k), random = X.shape, np.random.default_rng(0)
+    starts = [qr(X.T, mode="r", pivoting=True)[1][:k]]
+    starts += [random.choice(n, k, replace=False) for _ in range(_RESTARTS)]
+    return min((_lloyd(X, X[start]) for start in starts), key=lambda run: run[0])[1]
+
+
+def _lloyd(X: Floats, centres: Floats) -> tuple[float, Integers]:
+    from scipy.cluster.vq import vq
+
+    groups, distances = vq(X, centres, check_finite=False)
+    for _ in range(_MOST_ROUNDS):
+        sizes = np.bincount(groups)
+        sums = np.column_stack([np.bincount(groups, column) for column in X.T])
+        before, (groups, distances) = groups, vq(X, sums[sizes > 0] / sizes[sizes > 0, None], False)
+        if np.array_equal(groups, before):
+            break
+    return float(distances @ distances), groups

@@ -1,0 +1,26 @@
+"""The parts of the Modes page that need a pointer."""
+
+from playwright.sync_api import expect
+
+
+def test_painting_a_node_changes_the_energy(visit):
+    app = visit("modes")
+    app.press("Energy")
+    expect(app.explanation).to_contain_text("gives 44 too")
+    app.wait_until("stage.scene.clicks.includes('brush')")
+    app.page.mouse.click(*app.node(16))
+    expect(app.explanation).to_contain_text("gives 52 too")
+
+
+def test_the_stage_and_the_heat_map_choose_for_each_other(visit):
+    app = visit("modes")
+    app.press("Matrices")
+    cells = app.page.locator(".chart .hm image")
+    cells.wait_for()
+    app.page.mouse.click(*app.node(16))
+    expect(app.explanation).to_contain_text("The row of node 16 has 3 entries")
+    app.settle()
+    box = cells.bounding_box()
+    app.page.mouse.click(box["x"] + box["width"] * 6.5 / 34, box["y"] + box["height"] * 5.5 / 34, delay=100)
+    expect(app.explanation).to_contain_text("In the column of node 6 stands −1")
+    app.wait_until("stage.scene.panels[0].marks[0].mask[5] === 1")
