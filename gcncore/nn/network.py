@@ -1,20 +1,19 @@
 """What every model shares: its input, seeded weights and dropout, and a pass that yields each layer."""
 
-import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any, TypeVar
 
-import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import Module, Parameter, functional
+from torch.nn import functional
 
 from gcncore.graph import Graph
 from gcncore.learning.config import TrainConfig
 from gcncore.learning.task import Task
 from gcncore.nn.sparse import Matrix, Sparse
+from gcncore.nn.weights import Weights
 
 Dropped = TypeVar("Dropped", Tensor, Sparse, Matrix)
 
@@ -26,22 +25,14 @@ ACTIVATION_FUNCTIONS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 
 
-class Network(Module):
-    """A model of one graph. A subclass makes its weights and operators in `build` and uses them in `layers`.
-
-    The first weights come from NumPy, so that they are the same on every device.
-    """
+class Network(Weights):
+    """A model of one graph. A subclass makes its weights and operators in `build`, for use in `layers`."""
 
     def __init__(self, graph: Graph, task: Task, config: TrainConfig, device: torch.device) -> None:
-        super().__init__()
+        super().__init__(config.seed, device)
         self.config: Any = config.resolved()
         """A TrainConfig in which every setting that this model reads has a value."""
-        self.device = device
-        self.generator = torch.Generator(device).manual_seed(config.seed)
-        self.random = np.random.default_rng(config.seed)
         self.activation = ACTIVATION_FUNCTIONS[self.config.activation or "linear"]
-        self.decay: dict[str, float] = {}
-        """Each weight's decay, by name."""
         X = task.features
         self.feature_count, self.class_count = X.shape[1], len(task.classes.names)
         mostly_full = X.nnz > X.shape[0] * X.shape[1] / 2
@@ -61,22 +52,6 @@ class Network(Module):
 
     def forward(self) -> Tensor:
         return deque(self.layers(), maxlen=1)[0]
-
-    def tensor(self, array: Any) -> Tensor:
-        return torch.tensor(array, dtype=torch.float32, device=self.device)
-
-    def weight(self, name: str, values: Any, decay: float = 0) -> Tensor:
-        weight = Parameter(self.tensor(values))
-        self.register_parameter(name, weight)
-        self.decay[name] = decay
-        return weight
-
-    def glorot(self, name: str, shape: tuple[int, ...], decay: float = 0) -> Tensor:
-        """A weight drawn evenly from ±√(6 / (rows + columns))."""
-        return self.uniform(name, shape, math.sqrt(6 / sum(shape[-2:])), decay)
-
-    def uniform(self, name: str, shape: tuple[int, ...], bound: float, decay: float = 0) -> Tensor:
-        return self.weight(name, self.random.uniform(-bound, bound, shape), decay)
 
     def dropout(self, H: Dropped) -> Dropped:
         """While training, zero some entries and scale up the rest. Only stored values are touched."""

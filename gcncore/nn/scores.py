@@ -9,7 +9,7 @@ from torch import Tensor
 
 from gcncore.arrays import Floats, frozen
 from gcncore.learning.splits import PARTS, TRAIN, VALIDATION
-from gcncore.learning.task import Task
+from gcncore.learning.task import Split
 
 LOSS, CORRECT = 0, 1
 
@@ -17,7 +17,7 @@ LOSS, CORRECT = 0, 1
 class Scores:
     """`totals[epoch, LOSS or CORRECT, part]` is a sum over that part's nodes."""
 
-    def __init__(self, task: Task, epochs: int, device: torch.device) -> None:
+    def __init__(self, task: Split, epochs: int, device: torch.device) -> None:
         parts = task.train, task.validation, task.test
         nodes = np.concatenate(parts)
         self.sizes = [len(part) for part in parts]
@@ -72,7 +72,7 @@ class Patience:
     Epochs count only while the training loss is under half that of guessing, so a slow start is not cut off.
     """
 
-    def __init__(self, task: Task, epochs: int) -> None:
+    def __init__(self, task: Split, epochs: int) -> None:
         self.epochs, self.waited = epochs, 0
         self.lowest_loss, self.most_correct = math.inf, -1.0
         shares = np.unique(task.classes.codes[task.train], return_counts=True)[1] / len(task.train)
