@@ -1,5 +1,6 @@
 """Users' own sequences in a .npz file. docs/skeletons.md describes its arrays."""
 
+import io
 import math
 from pathlib import PurePath
 from typing import Any
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from gcncore.arrays import Floats, Integers
 from gcncore.columns import Classes, as_column, as_text, classes_of
 from gcncore.errors import InputError
+from gcncore.learning.splits import PARTS
 from gcncore.skeleton.body import Body
 from gcncore.skeleton.sequences import COORDINATES, JOINTS, SEQUENCES, TRACKS, Sequences
 from gcncore.skeleton.splits import parts_from_words
@@ -52,6 +54,24 @@ def read_npz(archive: ZipFile, source: str) -> Sequences:
         title=PurePath(source).stem,
         notes=tuple(notes),
     )
+
+
+def as_npz(sequences: Sequences) -> bytes:
+    """The sequences as a file that `read_npz` reads."""
+    graph, subjects, parts = sequences.body.graph, sequences.subjects, sequences.parts
+    arrays: dict[str, Any] = {
+        "sequences": np.concatenate(sequences.motions),
+        "lengths": list(map(len, sequences.motions)),
+        "bones": graph.edges,
+        "labels": list(map(sequences.label, range(len(sequences)))),
+        "names": sequences.names,
+        "joints": graph.names,
+        "centre": sequences.body.centre,
+    }
+    arrays |= {} if subjects is None else {"subjects": np.array([*subjects.names, ""])[subjects.codes]}
+    arrays |= {} if parts is None else {"split": np.array([*PARTS, ""])[parts]}
+    np.savez(file := io.BytesIO(), **arrays)
+    return file.getvalue()
 
 
 def _arrays(archive: ZipFile, source: str) -> tuple[Arrays, list[str]]:

@@ -8,26 +8,31 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from gcncore import limits
+from gcncore.datasets.downloads import cache_folder
 from gcncore.errors import InputError
 from gcncore.io.options import Upload
 from gcncore.io.reading import load
 from gcncore.skeleton.generated import generated
 from gcncore.skeleton.npz import read_npz
 from gcncore.skeleton.sequences import SEQUENCES, UNPACKED_BYTES, Sequences
-from gcncore.skeleton.utd import read_utd
+from gcncore.skeleton.utd import ADDRESS, read_utd
 
-GENERATED = "generated"
-"""In place of a path: the generated motions."""
+GENERATED, UTD = "generated", "utd-mhad"
+"""Names that stand in place of a path."""
 
 _FILE_BYTES = limits.Limit(limits.FILE_BYTES.most, limits.FILE_BYTES.what, SEQUENCES.way_out)
 _MEMBERS = limits.Limit(3 * SEQUENCES.most, "60,000 files", SEQUENCES.way_out)
 
 
 def read_sequences(path: str | PathLike[str]) -> Sequences:
-    """UTD-MHAD's zip or folder, a .npz file, or `GENERATED`."""
+    """UTD-MHAD's zip or folder, a .npz file, `GENERATED`, or `UTD` for its folder in the cache."""
     place = Path(path).expanduser()
     if str(path).casefold() == GENERATED and not place.exists():
         return generated()
+    if str(path).casefold() == UTD and not place.exists() and not (place := cache_folder() / UTD).is_dir():
+        raise InputError(
+            f"UTD-MHAD is not here. Save its skeleton data from {ADDRESS} in the folder {place}."
+        )
     if not place.is_dir():
         return import_sequences(_load(place))
     files = list(islice(place.rglob("*"), _MEMBERS.most + 1))

@@ -8,7 +8,9 @@ from gcncore.arrays import Column, Floats, Integers
 from gcncore.columns import as_column
 from gcncore.learning.run import Run
 from gcncore.learning.splits import PARTS
-from gcncore.skeleton.config import SkeletonConfig
+from gcncore.skeleton.body import Body
+from gcncore.skeleton.config import UNITS, SkeletonConfig
+from gcncore.skeleton.partitions import operators
 from gcncore.skeleton.sequences import Sequences
 
 
@@ -33,6 +35,14 @@ class SkeletonRun(Run):
         counts = np.zeros((len(self.classes.names),) * 2, dtype=int)
         np.add.at(counts, (self.classes.codes[self.judged], self.predictions[self.judged]), 1)
         return counts
+
+    def importance(self, body: Body) -> Floats | None:
+        """Joint × joint: each bone's learned |M|, as a mean over the units and its two directions."""
+        if not self.config.edge_importance:
+            return None
+        used = operators(body, self.config.partition) > 0
+        M = np.mean([np.abs(self.weights[f"M{l + 1}"] * used).sum(axis=0) for l in range(len(UNITS))], axis=0)
+        return np.asarray((M + M.T) / 2)
 
     def columns(self, sequences: Sequences) -> dict[str, Column]:
         """The prediction for each sequence, as a table's columns."""

@@ -5,7 +5,6 @@ import pytest
 from gcncore.skeleton import scenes
 from gcncore.skeleton.body import Body, kinect
 from gcncore.skeleton.clips import FRAMES, clip
-from gcncore.skeleton.config import KERNEL
 from gcncore.skeleton.generated import generated
 from gcncore.skeleton.partitions import PARTITIONS, membership, operators
 from gcncore.skeleton.spacetime import rebuilding_errors, rebuilt, space_time_graph
@@ -84,21 +83,21 @@ def test_generated_motions_say_so_and_keep_their_bones():
 
 
 def test_the_space_time_scene_colours_what_one_unit_sees():
-    scene = scenes.space_time(kinect(), MOTION, 5, "spatial")
+    scene = scenes.space_time(kinect(), MOTION, "", 5, "spatial")
     (panel,) = scene.panels
-    assert np.bincount(panel.colouring.values + 1).tolist() == [17 * KERNEL, KERNEL, KERNEL, KERNEL]
-    assert np.flatnonzero(panel.marks[0].mask).tolist() == [4 * 20 + 5]
+    assert np.bincount(panel.colouring.values + 1).tolist() == [17 * 5, 5, 5, 5]
+    assert np.flatnonzero(panel.marks[0].mask).tolist() == [2 * 20 + 5]
+    assert np.bincount(panel.edge_colouring.values).tolist() == [4, 4, 4, 19 * 5, 17 * 4]
     np.testing.assert_allclose(panel.positions[3, 40:60, 1], clip(kinect(), MOTION)[5, :, 1])
 
 
 @pytest.mark.parametrize("motion", [MOTION, MOTION[..., :2], 0 * MOTION], ids=["3-D", "2-D", "still"])
 def test_every_scene_has_a_position_for_each_frame_and_node(motion):
     for scene in (
-        scenes.playing(kinect(), motion),
-        scenes.playing(kinect(), motion, np.zeros((FRAMES, 20))),
-        scenes.partitioned(kinect(), motion, 5, PARTITIONS),
-        scenes.space_time(kinect(), motion, 5, "distance"),
-        scenes.from_modes(kinect(), motion, 1),
+        scenes.playing(kinect(), motion, ""),
+        scenes.playing(kinect(), motion, "", np.zeros((FRAMES, 20))),
+        scenes.space_time(kinect(), motion, "", 5, "distance"),
+        scenes.from_modes(kinect(), motion, "", 1),
     ):
         assert encode(scene)
         for panel in scene.panels:

@@ -9,7 +9,9 @@ from scipy.io import loadmat, savemat
 from gcncore import InputError
 from gcncore.io.options import Upload
 from gcncore.skeleton import utd as utd_module
+from gcncore.skeleton.generated import generated
 from gcncore.skeleton.matlab import read_variable
+from gcncore.skeleton.npz import as_npz
 from gcncore.skeleton.reading import import_sequences, read_sequences
 from gcncore.skeleton.splits import make_split
 
@@ -143,6 +145,16 @@ def test_the_same_arm_may_be_saved_in_several_ways(arm, arrays):
     assert arm(bones=bones + 1, centre=1).body.reach.tolist() == [0, 1, 2, 3]
 
 
+def test_what_is_written_is_read_back(arm):
+    for sequences in (generated(), arm(split=["train", "test", ""] * 8, labels=[1, 2, -1, 2] * 6, centre=3)):
+        again = import_sequences(Upload("again.npz", as_npz(sequences)))
+        assert [again.label(n) for n in range(len(again))] == [sequences.label(n) for n in range(len(again))]
+        assert (again.names, again.body.centre) == (sequences.names, sequences.body.centre)
+        assert again.body.graph.structure_digest == sequences.body.graph.structure_digest
+        np.testing.assert_array_equal(make_split(again).test, make_split(sequences).test)
+        np.testing.assert_array_equal(np.concatenate(again.motions), np.concatenate(sequences.motions))
+
+
 def test_sequences_keep_their_own_lengths(arm, arrays):
     motions = [x[: 4 + n % 5] for n, x in enumerate(arrays["sequences"])]
     read = arm(sequences=np.concatenate(motions), lengths=list(map(len, motions)))
@@ -197,6 +209,15 @@ def test_a_header_that_promises_too_much_is_refused_unread(frames, message):
         import_sequences(
             zipped({f"{key}.npy": header.getvalue() for key in ("sequences", "bones", "labels")})
         )
+
+
+def test_utd_by_name_is_looked_for_in_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("GCNCORE_DATA", str(tmp_path))
+    with pytest.raises(InputError, match="Save its skeleton data from"):
+        read_sequences("UTD-MHAD")
+    (tmp_path / "utd-mhad").mkdir()
+    (tmp_path / "utd-mhad" / "a1_s1_t1_skeleton.mat").write_bytes(matlab(TAKE))
+    assert read_sequences("UTD-MHAD").names == ("a1_s1_t1",)
 
 
 def test_other_files_are_explained(tmp_path):

@@ -1,0 +1,87 @@
+"""Training an ST-GCN in batches, with a learning rate that rises briefly and then falls to nothing."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from gcncore.nn.loop import Loop, as_array
+from gcncore.nn.skeleton.distortion import distorted
+from gcncore.nn.skeleton.network import STGCN
+from gcncore.progress import Progress, silent
+from gcncore.skeleton.clips import clip
+from gcncore.skeleton.config import SkeletonConfig
+from gcncore.skeleton.run import SkeletonRun
+from gcncore.skeleton.sequences import Sequences
+from gcncore.skeleton.splits import make_split
+
+BATCH = 16
+LEAST_SEEN = 64
+"""An epoch goes through a smaller training set several times, or there would be too few steps to learn."""
+SMOOTHING = 0.1
+"""The share of each label that is spread over all classes."""
+
+
+def train(
+    sequences: Sequences,
+    config: SkeletonConfig | None = None,
+    device: str = "auto",
+    *,
+    progress: Progress = silent,
+) -> SkeletonRun:
+    return SkeletonTraining(sequences, config, device).finish(progress)
+
+
+class SkeletonTraining(Loop[SkeletonRun]):
+    """An epoch scores the training sequences as they pass, and then the rest as they are."""
+
+    def __init__(
+        self, sequences: Sequences, config: SkeletonConfig | None = None, device: str = "auto"
+    ) -> None:
+        self.sequences, self.config = sequences, config or SkeletonConfig()
+        super().__init__(self.config.epochs, device)
+        with self._working():
+            self.split = split = make_split(sequences)
+            self.network = network = STGCN(sequences, self.config, self.device)
+            self.clips = network.tensor(np.stack([clip(sequences.body, x) for x in sequences.motions]))
+            everything = np.arange(len(sequences))
+            self._others = torch.tensor(np.setdiff1d(everything, split.train), device=self.device)
+            self._everything = torch.tensor(everything, device=self.device)
+            self._logits = self.clips.new_zeros((len(sequences), len(split.classes.names)))
+            self._begin(split, network, self.config.learning_rate)
+
+    def _learn(self) -> None:
+        network, nodes, labels = self.network.train(), self.scores.train_nodes, self.scores.train_labels
+        orders = (
+            torch.randperm(len(nodes), generator=network.generator, device=self.device)
+            for _ in range(math.ceil(LEAST_SEEN / len(nodes)))
+        )
+        batches = [batch for order in orders for batch in order.tensor_split(math.ceil(len(nodes) / BATCH))]
+        for batch in batches:
+            done = (self._adam.steps + 0.5) / (len(batches) * self.most_epochs)
+            rate = min(10 * done, (1 + math.cos(math.pi * done)) / 2)
+            self._adam.learning_rate = rate * self.config.learning_rate
+            logits = network(distorted(self.clips[nodes[batch]], network.generator))
+            self._adam.step(functional.cross_entropy(logits, labels[batch], label_smoothing=SMOOTHING))
+            self._logits.index_copy_(0, nodes[batch], logits.detach())
+
+    def _evaluate(self) -> tuple[Tensor, list[Tensor]]:
+        network, unscored = self.network.eval(), self._others if self.epoch else self._everything
+        for batch in (unscored[start : start + BATCH] for start in range(0, len(unscored), BATCH)):
+            self._logits.index_copy_(0, batch, network(self.clips[batch]))
+        return self.scores.add(self.epoch, self._logits), [
+            self._adam.vector,
+            self._logits,
+            *network.buffers(),
+        ]
+
+    def _make_run(self) -> SkeletonRun:
+        _, logits, *statistics = self._best.tensors
+        fields = self._fields(logits)
+        names = (name for name, _ in self.network.named_buffers())
+        fields["weights"] |= dict(zip(names, map(as_array, statistics), strict=True))
+        return SkeletonRun(
+            config=self.config, graph_digest=self.sequences.digest, embedding=as_array(logits), **fields
+        )
