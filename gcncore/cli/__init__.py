@@ -19,6 +19,7 @@ COMMANDS = {
     "train": "Train a model and report its accuracy.",
     "depth": "Train at several depths, to see over-smoothing.",
     "text": "Classify documents with TextGCN or BertGCN.",
+    "skeleton": "Tell actions apart with an ST-GCN.",
 }
 """Each is a module here with `add_arguments(parser)` and `run(arguments)`, which may return an exit status.
 
