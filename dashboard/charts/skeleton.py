@@ -1,0 +1,58 @@
+"""Charts of skeletons and their models."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from plotly.graph_objects import Figure
+
+from dashboard.charts import learning
+from dashboard.charts.base import BLUE, GREEN, GREY, ORANGE, PARTS, bars, dots, figure, line
+from gcncore.arrays import Floats
+from gcncore.skeleton.partitions import PARTITIONS
+from gcncore.skeleton.run import SkeletonRun
+
+
+def accuracy(run: SkeletonRun) -> Figure:
+    traces = [
+        line(np.arange(run.epochs + 1), run.accuracy[part], part, colour)
+        for part, colour in PARTS.items()
+        if len(getattr(run, part))
+    ]
+    xaxis = {"range": [0, run.config.epochs]}
+    return figure(traces, "epoch", "accuracy", showlegend=True, xaxis=xaxis, yaxis=learning.SHARE_AXIS)
+
+
+def confusion(run: SkeletonRun) -> Figure:
+    """With many classes, the rows keep their names and the columns take their numbers."""
+    names = run.classes.names
+    if len(names) <= 12:
+        return learning.confusion(run.confusion, names)
+    chart = learning.confusion(run.confusion, [f"{name} · {n}" for n, name in enumerate(names, 1)])
+    ticks = np.arange(0, len(names), 1 + len(names) // 32)
+    chart.update_xaxes(tickvals=ticks[::2], ticktext=ticks[::2] + 1, tickangle=0)
+    return chart.update_yaxes(tickvals=ticks, tickfont={"size": 12})
+
+
+def partitions(runs: Mapping[str, SkeletonRun]) -> Figure:
+    """The accuracy with each partition that has been trained."""
+    shares = {name: float(np.trace(run.confusion) / len(run.judged)) for name, run in runs.items()}
+    trace = bars(
+        [each.title for each in PARTITIONS.values()],
+        [shares.get(name, 0) for name in PARTITIONS],
+        "accuracy",
+        GREEN,
+        text=[f"{shares[name]:.1%}" if name in shares else "not trained" for name in PARTITIONS],
+        textposition="outside",
+        hoverinfo="skip",
+    )
+    measure = "test accuracy" if all(len(run.test) for run in runs.values()) else "accuracy, with no test"
+    return figure([trace], "partition", measure, yaxis=learning.SHARE_AXIS | {"range": [0, 1.08]})
+
+
+def rebuilding(poses: Floats, movement: Floats, modes: int) -> Figure:
+    k = np.arange(1, len(poses) + 1)
+    kept = dots(
+        [modes] * 2, [poses[modes - 1], movement[modes - 1]], "", GREY, 13, showlegend=False, hoverinfo="skip"
+    )
+    traces = [line(k, poses, "poses", BLUE), line(k, movement, "movement", ORANGE), kept]
+    return figure(traces, "modes kept", "relative error", yaxis=learning.SHARE_AXIS)

@@ -1,0 +1,28 @@
+"""The Skeleton page: an ST-GCN tells actions apart."""
+
+import streamlit as st
+
+from dashboard import controls, downloads, text
+from dashboard.views.skeleton import modes, partitions, prediction, runner, source, spacetime
+from dashboard.views.skeleton.study import Study
+
+VIEWS = {
+    "Prediction": prediction.show,
+    "Space-time graph": spacetime.show,
+    "Partitions": partitions.show,
+    "Graph modes": modes.show,
+}
+
+
+def show() -> None:
+    notices = st.container()
+    with st.sidebar:
+        sequences, split = source.choose(notices)
+        number = source.choose_sequence(sequences, split)
+        trainer = runner.choose(sequences, notices)
+        source.uploader()
+        if (run := trainer.run) and not trainer.job:
+            downloads.table(sequences.listing, "predictions", lambda: run.columns(sequences))
+        for note in (*sequences.notes, *split.notes):
+            text.aside(note)
+    controls.tabs("skeleton.view", VIEWS, Study(sequences, split, number, trainer))

@@ -1,0 +1,49 @@
+"""The three partitions around a clicked joint, and how well each learns."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard import chart, jobs, stage, text
+from dashboard.charts import skeleton as charts
+from dashboard.views.skeleton.runner import Trainer
+from dashboard.views.skeleton.study import Study
+from gcncore.skeleton import scenes
+from gcncore.skeleton.partitions import PARTITIONS
+from gcncore.skeleton.run import SkeletonRun
+
+
+def show(study: Study) -> None:
+    runs = _finished(study.trainer)
+    importances = {name: run.importance(study.body) for name, run in runs.items()}
+    left, right = stage.beside(2.1)
+    with left:
+        scene = scenes.partitioned(study.body, study.motion, study.root, importances)
+        stage.show(scene, "skeleton.partitions", on={"node": study.click})
+    with right:
+        jobs.watch(study.trainer.job, partial(_comparison, study.trainer))
+    caution = (
+        f"One sequence is {100 / len(next(iter(runs.values())).judged):.1f} points and each bar is one seed, "
+        "so a small gap means little."
+        if len(runs) > 1
+        else "Click another joint."
+    )
+    text.explain(
+        r"\textstyle\sum_k \hat A_k H W_k, \quad \sum_k \hat A_k = \hat A",
+        f"Each set around {study.body.graph.names[study.root]} has its own weights; with one set, this is a "
+        f"plain GCN. {caution}",
+    )
+
+
+def _finished(trainer: Trainer) -> dict[str, SkeletonRun]:
+    return {name: run for name in PARTITIONS if (run := trainer.run_with(name)) and run.finished}
+
+
+def _comparison(trainer: Trainer) -> None:
+    runs = _finished(trainer)
+    missing = [name for name in PARTITIONS if name not in runs]
+    chart.show(charts.partitions(runs), "skeleton.comparison", share=0.88)
+    trainer.progress()
+    if missing and not trainer.job and st.button("Compare all three", type="primary", width="stretch"):
+        trainer.start(missing)
+        st.rerun()

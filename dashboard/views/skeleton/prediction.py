@@ -1,0 +1,72 @@
+"""A motion with its joints lit by their part in the prediction, beside the confusion matrix."""
+
+import numpy as np
+
+from dashboard import cache, chart, jobs, stage, text
+from dashboard.charts import learning
+from dashboard.charts import skeleton as charts
+from dashboard.views.skeleton.study import Study
+from gcncore.arrays import digest
+from gcncore.progress import Progress
+from gcncore.skeleton import scenes
+from gcncore.skeleton.run import Attribution, SkeletonRun
+
+_UNIT = r"\Gamma *_t \sigma\big(\textstyle\sum_k (\hat A_k \odot M_k) H W_k\big)"
+_PART = r"(x - x_0) \cdot \textstyle\int_0^1 \nabla s\big(x_0 + \alpha (x - x_0)\big)\, d\alpha"
+
+
+def show(study: Study) -> None:
+    trainer = study.trainer
+    run = None if trainer.job else trainer.run
+    found = _attribution(study, run) if run else None
+    title = study.title
+    if run and found:
+        best = found.probabilities.argmax()
+        title += f" → {run.classes.names[best]}, {found.probabilities[best]:.0%}"
+    left, right = stage.beside(0.58)
+    with left:
+        stage.show(
+            scenes.playing(study.body, study.motion, title, found.parts if found else None), "skeleton"
+        )
+    with right:
+        jobs.watch(trainer.job, lambda: _chart(study, run))
+    if run and found:
+        text.explain(_PART, _verdict(study, run, found))
+    else:
+        next_step = "It is learning now." if trainer.job else "Press Train to see which joints decide."
+        joints = study.body.graph.node_count
+        text.explain(_UNIT, f"Each unit mixes the {joints} joints along bones, then along time. {next_step}")
+
+
+def _chart(study: Study, run: SkeletonRun | None) -> None:
+    job = study.trainer.job
+    study.trainer.progress()
+    if run:
+        chart.show(charts.confusion(run), "skeleton.confusion")
+    elif job and (so_far := job.latest()):
+        chart.show(charts.accuracy(so_far), "skeleton.curve", share=0.9)
+    else:
+        figure = learning.split(study.split).update_yaxes(title_text="sequences")
+        chart.show(figure, "skeleton.split", share=0.9 if job else 1)
+
+
+def _attribution(study: Study, run: SkeletonRun) -> Attribution:
+    def work(_: Progress) -> Attribution:
+        from gcncore.nn.skeleton.attribution import attribute
+
+        return attribute(study.sequences, run, study.number, "cpu")
+
+    key = "attribution", run.graph_digest, run.config, digest(*run.weights.values()), study.number
+    return cache.computed(key, work, "Tracing the prediction")
+
+
+def _verdict(study: Study, run: SkeletonRun, found: Attribution) -> str:
+    totals, names = found.parts.sum(axis=0), study.body.graph.names
+    leading = [names[v] for v in np.argsort(-totals)[:2] if totals[v] > 0]
+    joints = f"Against the first pose held still, the class's score s owes most to {' and '.join(leading)}."
+    stopped = "" if run.finished else f", stopped at epoch {run.epochs}"
+    if run.test_accuracy is None:
+        score = f"No sequence is left for a test{stopped}, so the matrix shows no unseen ones."
+    else:
+        score = f"Test accuracy is {run.test_accuracy:.1%} on {len(run.test):,} sequences{stopped}."
+    return f"{joints if leading else 'No movement adds to the score: the first pose decides.'} {score}"

@@ -1,0 +1,27 @@
+"""The space-time graph, with all that one unit gathers for a clicked joint."""
+
+import numpy as np
+
+from dashboard import jobs, stage, text
+from dashboard.views.skeleton.study import Study
+from gcncore.skeleton import scenes
+from gcncore.skeleton.clips import FRAMES
+from gcncore.skeleton.config import KERNEL
+from gcncore.skeleton.partitions import PARTITIONS, membership
+from gcncore.skeleton.spacetime import space_time_graph
+from gcncore.words import counted
+
+
+def show(study: Study) -> None:
+    body, root, partition = study.body, study.root, study.trainer.config.partition
+    scene = scenes.space_time(body, study.motion, study.title, root, partition)
+    stage.show(scene, "skeleton.spacetime", on={"node": study.click})
+    whole, seen = space_time_graph(body, FRAMES), np.count_nonzero(membership(body, partition)[root] >= 0)
+    text.explain(
+        r"I_{\text{frames}} \otimes A + P \otimes I_{\text{joints}}",
+        f"The clip's {FRAMES} frames make a graph of {whole.node_count:,} nodes and {whole.edge_count:,} "
+        f"edges. For {body.graph.names[root]}, one unit gathers {counted(int(seen), 'joint')}, in "
+        f"{counted(len(PARTITIONS[partition].sets), 'set')}, over {KERNEL} frames, of which {scenes.WINDOW} "
+        "are shown. Click another joint.",
+    )
+    jobs.watch(study.trainer.job, lambda: None)
