@@ -21,6 +21,7 @@ PAGES = {
     "convolution": "Convolution",
     "train": "Train",
     "depth": "Depth",
+    "text": "Text",
     "skeleton": "Skeleton",
 }
 """{a package in dashboard/views with a function `show`: its title}."""

@@ -1,5 +1,6 @@
 """Open the dashboard in a browser."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from importlib import import_module
@@ -14,12 +15,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, metavar="N", help="default: the first free one from 8501")
     parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: this computer only")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument(
+        "--encoder", action="append", metavar="NAME", help="offer this model or folder on the Text page too"
+    )
 
 
 def run(arguments: Namespace) -> None:
     if arguments.port is not None and not 0 < arguments.port < 2**16:
         raise InputError(f"There is no port {arguments.port}. Choose one from 1 to 65535.")
     opening = None if arguments.graph is None else open_workspace(arguments)
+    if arguments.encoder:
+        os.environ["GCNCORE_ENCODERS"] = "\n".join(arguments.encoder)
     # The dashboard lies inside the package in a wheel, and beside it in a checkout.
     package = Path(__file__).resolve().parents[1]
     sys.path.insert(0, str(package / "_bundle" if (package / "_bundle").is_dir() else package.parent))

@@ -129,5 +129,5 @@ def _as_graph(corpus: Corpus, words: tuple[str, ...], adjacency: object) -> Grap
             "split": np.array([*corpus.split_names, *blank], dtype=object),
         },
         label_column="label",
-        title=f"{corpus.title}: documents and words",
+        title=corpus.title,
     )

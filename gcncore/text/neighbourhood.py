@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import triu
 
-from gcncore.arrays import Integers
+from gcncore.arrays import Floats, Integers
 from gcncore.graph import Graph
 from gcncore.text.graph import TextGraph
 
@@ -40,6 +40,8 @@ class Neighbourhood:
     """The document, its heaviest words, and for each word the other documents in which it weighs most."""
     graph: Graph
     """Among those nodes."""
+    positions: Floats
+    """The document in the middle, its words on a ring, and the others outside."""
 
 
 def neighbourhood(
@@ -60,11 +62,15 @@ def neighbourhood(
         Pair((words[i], words[j]), int(windows.shared[i, j]), tuple(windows.holding[[i, j]].tolist()), weight)
         for i, j, weight in zip(drawn[among.row], drawn[among.col], among.data.tolist(), strict=True)
     )
-    others: list[int] = []
-    for word in drawn:
-        holders = A[[word + D]][:, :D]
+    places, step = {document: 0j}, 2 * np.pi / max(len(drawn), 1)
+    places |= {word + D: np.exp(1j * step * (k + 0.5)) for k, word in enumerate(drawn.tolist())}
+    for word in drawn + D:
+        holders = A[[word]][:, :D]
         ranked = holders.indices[np.argsort(-holders.data, kind="stable")]
-        others += ranked[ranked != document][:others_a_word].tolist()
-    nodes = np.array([document, *(drawn + D), *dict.fromkeys(others)])
+        new = [other for other in ranked[ranked != document][:others_a_word].tolist() if other not in places]
+        turns = (np.arange(len(new)) - (len(new) - 1) / 2) * min(step, 1) / others_a_word
+        places |= dict(zip(new, 1.7 * places[word] * np.exp(1j * turns), strict=True))
+    nodes, points = np.array(list(places)), np.array(list(places.values()))
     heaviest_first = tuple(sorted(pairs, key=lambda pair: -pair.weight))
-    return Neighbourhood(terms, heaviest_first, nodes, text_graph.graph.subgraph(nodes))
+    positions = np.column_stack([1.5 * points.real, points.imag])
+    return Neighbourhood(terms, heaviest_first, nodes, text_graph.graph.subgraph(nodes), positions)

@@ -1,6 +1,6 @@
 """A trained TextGCN or BertGCN, as NumPy values."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from gcncore.arrays import Floats, Integers, frozen
 from gcncore.io.spreadsheets import csv_table
 from gcncore.learning.run import Run
+from gcncore.projection import project
 from gcncore.text.graph import TextGraph
 from gcncore.text.logistic import accuracy, merit
 from gcncore.text.settings import MIX, TextConfig
@@ -47,10 +48,6 @@ class TextRun:
             return float(max(MIXES, key=lambda mix: merit(self.mixed(mix), self.run)))
         return 1.0 if self.by_encoder is None else MIX.default if self.config.mix is None else self.config.mix
 
-    def with_mix(self, mix: float) -> "TextRun":
-        """The same two heads, mixed in another proportion."""
-        return replace(self, config=replace(self.config, mix=mix))
-
     @cached_property
     def probabilities(self) -> Floats:
         return frozen(self.mixed(self.mix))
@@ -63,6 +60,16 @@ class TextRun:
     def mix_curve(self, part: str) -> list[float | None]:
         """The accuracy at each of `MIXES`, with both heads as they were trained."""
         return [self.accuracy(part, mix) for mix in MIXES]
+
+    @cached_property
+    def mix_frames(self) -> tuple[Floats, Integers]:
+        """At each of `MIXES`, the principal plane of the documents' probabilities, and their predictions."""
+        planes: list[Floats] = []
+        predictions = []
+        for P in map(self.mixed, MIXES):
+            planes.append(project(P, planes[-1] if planes else None))
+            predictions.append(P.argmax(axis=1))
+        return frozen(np.stack(planes)), frozen(np.stack(predictions))
 
     def strongest_words(self, count: int = 10) -> dict[str, list[tuple[str, float]]]:
         """{class: the words whose own output favours it most, with their logit less the classes' mean}."""

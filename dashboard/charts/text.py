@@ -1,0 +1,80 @@
+"""Charts of a corpus's classifiers."""
+
+from collections.abc import Mapping, Sequence
+from math import ceil
+from typing import Any
+
+from plotly.graph_objects import Figure
+
+from dashboard.charts.base import BLUE, GREY, PARTS, bars, dots, figure, line, plain
+from gcncore.text.graph import shortened
+from gcncore.text.run import MIXES, TextRun
+from gcncore.visual.palette import class_colour
+
+_COLUMNS = 4
+
+
+def comparison(scores: Mapping[str, float], current: str) -> Figure:
+    """A bar for each model's test accuracy, with its name and figure on it."""
+    names = list(scores)
+    trace = bars(
+        list(scores.values()),
+        names,
+        "test accuracy",
+        [BLUE if name == current else GREY for name in names],
+        orientation="h",
+        text=[f"{name}: {share:.1%}" for name, share in scores.items()],
+        insidetextanchor="start",
+        insidetextfont={"color": "#000"},
+        hoverinfo="skip",
+    )
+    yaxis = {"autorange": "reversed", "showticklabels": False}
+    xaxis = {"range": [0, 1.03], "tickformat": ".0%"}
+    return figure([trace], "test accuracy", "model", xaxis=xaxis, yaxis=yaxis, bargap=0.12)
+
+
+def mixing(result: TextRun) -> Figure:
+    parts = [part for part in ("validation", "test") if len(getattr(result.run, part))] or ["train"]
+    traces = [line(MIXES, result.mix_curve(part), part, PARTS[part]) for part in parts]
+    traces.append(dots([result.mix], [result.accuracy(parts[-1])], "in use", PARTS[parts[-1]], 13))
+    values = [share for trace in traces for share in trace["y"]]
+    yaxis = {"tickformat": ".1%", "range": [min(values) - 0.01, min(max(values) + 0.01, 1.002)]}
+    return figure(traces, "λ: 0 is the encoder, 1 the GCN", "accuracy", showlegend=True, yaxis=yaxis)
+
+
+def strongest_words(words: Mapping[str, Sequence[tuple[str, float]]], first_code: int = 0) -> Figure:
+    """A small bar chart for each class, in its colour."""
+    columns = min(len(words), _COLUMNS)
+    rows, longest = ceil(len(words) / columns), max(1, *map(len, words.values()))
+    top = max((score for found in words.values() for _, score in found), default=1)
+    traces, titles = [], []
+    axes: dict[str, Any] = {}
+    for number, (name, found) in enumerate(words.items()):
+        row, column = divmod(number, columns)
+        suffix, left, ceiling = str(number + 1) if number else "", column / columns, 1 - row / rows
+        labels = [plain(shortened(word, 14)) for word, _ in found]
+        places = {"orientation": "h", "xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "hoverinfo": "x"}
+        colour = class_colour(first_code + number)
+        traces.append(
+            bars([score for _, score in found], list(range(len(found))), plain(name), colour, **places)
+        )
+        axes[f"xaxis{suffix}"] = {
+            "domain": [left + 0.42 / columns, left + 0.97 / columns],
+            "anchor": f"y{suffix}",
+            "range": [0, 1.05 * top],
+            "showticklabels": row == rows - 1,
+            "title": {"text": "strength" if row == rows - 1 else ""},
+        }
+        axes[f"yaxis{suffix}"] = {
+            "domain": [ceiling - 1 / rows, ceiling - 0.08],
+            "anchor": f"x{suffix}",
+            "range": [longest - 0.5, -0.5],
+            "tickvals": list(range(len(found))),
+            "ticktext": labels,
+            "showgrid": False,
+            "automargin": False,
+        }
+        where = {"x": left + 0.42 / columns, "y": ceiling - 0.08, "xref": "paper", "yref": "paper"}
+        heading = f"<b>{plain(shortened(name, 18))}</b>"
+        titles.append({"text": heading, "showarrow": False, "xanchor": "left", "yanchor": "bottom", **where})
+    return figure(traces, "strength", "", annotations=titles, showlegend=False, hovermode="closest", **axes)

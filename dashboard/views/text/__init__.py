@@ -1,0 +1,28 @@
+"""The Text page: a corpus becomes a graph, and a GCN sorts its documents."""
+
+import streamlit as st
+
+from dashboard import controls, text
+from dashboard.views.text import learning, mixing, neighbourhood, runner, source, words
+
+VIEWS = {
+    "Neighbourhood": neighbourhood.show,
+    "Training": learning.show,
+    "Strongest words": words.show,
+    "Encoder and graph": mixing.show,
+}
+
+
+def show() -> None:
+    notices = st.container()
+    with st.sidebar:
+        corpus = source.choose(notices)
+        model = st.container()
+        source.uploader()
+        text_graph = source.graph_of(corpus)
+        with model:
+            study = runner.choose(text_graph, notices)
+        source.exports(text_graph, None if study.job else study.result)
+        for note in (*corpus.notes, *text_graph.notes, *source.credit()):
+            text.aside(note)
+    controls.tabs("text.view", VIEWS, study)

@@ -1,0 +1,114 @@
+"""The documents' embedding as it trains, beside the accuracy and the baselines'."""
+
+import numpy as np
+
+from dashboard import cache, chart, controls, stage, text
+from dashboard.charts import learning
+from dashboard.charts import text as charts
+from dashboard.views.text.neighbourhood import chosen_key
+from dashboard.views.text.runner import Study
+from gcncore.arrays import Floats, Integers
+from gcncore.graph import Graph
+from gcncore.projection import project
+from gcncore.text.baselines import unit_tf_idf
+from gcncore.text.graph import TextGraph
+from gcncore.text.run import TextRun
+from gcncore.visual.scene import Colouring, Mark, Panel, Scene, Timeline
+
+STAGE = "text embedding"
+AXES = ("principal plane, axis 1", "axis 2")
+TEXT_GCN = r"Z = \hat A\, \sigma(\hat A\, I\, W_1)\, W_2"
+BERT_GCN = (
+    r"Z = \hat A\, \sigma\big(\hat A \left[\begin{smallmatrix} X \\ 0 \end{smallmatrix}\right] W_1\big)\, W_2"
+)
+_MOST_MARKED = 600
+
+
+def show(study: Study) -> None:
+    text_graph = study.text_graph
+    graph, start = documents(text_graph)
+    formula = TEXT_GCN if study.config.encoder is None else BERT_GCN
+
+    def draw(result: TextRun | None) -> None:
+        left, right = stage.beside()
+        if result is None:
+            with left:
+                stage.show(scene(text_graph, graph, start, "Before training: TF-IDF"), STAGE)
+            with right:
+                chart.show(learning.split(text_graph.corpus), "text split")
+            train = len(text_graph.corpus.train)
+            text.explain(
+                formula, f"Only {train:,} documents show their labels; the words must carry them on."
+            )
+            return
+        run, live = result.run, study.job is not None
+        assert run.frames is not None
+        assert run.frame_epochs is not None
+        assert run.frame_predictions is not None
+        shown = slice(-1, None) if live else slice(None)
+        labels = tuple(f"epoch {epoch}" for epoch in run.frame_epochs)
+        timeline = None if live else Timeline(labels, len(labels) - 1)
+        positions, predictions = run.frames[shown, 1], run.frame_predictions[shown]
+        with left:
+            picture = scene(
+                text_graph, graph, positions, "Documents in the hidden layer", predictions, timeline
+            )
+            stage.show(picture, STAGE, on={"node": lambda node: open_document(text_graph, node)})
+        with right:
+            follows = None if live else (STAGE, run.frame_epochs)
+            chart.show(learning.accuracy(run), "text accuracy", share=0.52, follows=follows)
+            if scores := study.scores(result):
+                chart.show(charts.comparison(scores, result.config.title), "text comparison", share=0.48)
+        text.explain(formula, _sentence(result))
+
+    study.watch(draw)
+
+
+def documents(text_graph: TextGraph) -> tuple[Graph, Floats]:
+    """The documents alone, and the principal plane of their TF-IDF."""
+    nodes = np.arange(len(text_graph.corpus))
+    return cache.computed(
+        ("documents", text_graph.content_digest),
+        lambda _: (text_graph.graph.subgraph(nodes), project(unit_tf_idf(text_graph))),
+        "Placing the documents",
+    )
+
+
+def scene(
+    text_graph: TextGraph,
+    graph: Graph,
+    positions: Floats,
+    title: str,
+    predictions: Integers | None = None,
+    timeline: Timeline | None = None,
+) -> Scene:
+    """A document with no label takes the colour of its prediction."""
+    classes = text_graph.corpus.classes
+    codes, marks = classes.codes, []
+    if predictions is not None:
+        if len(codes) <= _MOST_MARKED:
+            marks.append(Mark("wrong", "cross", (predictions != codes) & (codes >= 0)))
+        if len(text_graph.corpus.unlabelled):
+            marks.append(Mark("no label: predicted", "ring", (codes < 0) & ~text_graph.corpus.empty))
+            codes = np.where((codes < 0) & ~text_graph.corpus.empty, predictions, codes)
+    colouring = Colouring("classes", "label", codes, classes.names)
+    panel = Panel(colouring, title, positions, refit=True, axes=AXES, marks=tuple(marks))
+    layout = positions[-1] if positions.ndim == 3 else positions
+    return Scene(graph, layout, (panel,), timeline, description="The embedding of the documents")
+
+
+def open_document(text_graph: TextGraph, node: int) -> None:
+    controls.put(chosen_key(text_graph), node + 1)
+    controls.put("text.view", "Neighbourhood")
+
+
+def _sentence(result: TextRun) -> str:
+    run, test = result.run, result.accuracy("test")
+    if test is None:
+        return f"Training accuracy is {run.train_accuracy:.0%}. No labelled document is kept for a test."
+    mixed = "" if result.by_encoder is None else f", mixed with the encoder's head at λ = {result.mix:g}"
+    published = " Published: TextGCN 97.07%, SGC 97.2%." if result.text_graph.corpus.cleaned else ""
+    return (
+        f"{test:.1%} of {len(run.test):,} test documents are right at epoch {run.best_epoch}{mixed}."
+        f"{published} Click a document to read it."
+    )

@@ -1,0 +1,56 @@
+"""BertGCN's two heads, and what mixing them by λ is worth."""
+
+import streamlit as st
+
+from dashboard import chart, controls, stage, text
+from dashboard.charts import text as charts
+from dashboard.views.text import learning
+from dashboard.views.text.runner import Study
+from gcncore.text.run import MIXES, TextRun
+from gcncore.text.settings import INSTALL, encoders_installed
+from gcncore.visual.scene import Timeline
+
+FORMULA = r"P = \lambda \operatorname{softmax} Z + (1 - \lambda) \operatorname{softmax}(XW + b)"
+STAGE = "text mixing"
+
+
+def show(study: Study) -> None:
+    if study.config.encoder is None:
+        text.explain(
+            FORMULA, "BertGCN starts documents from a pretrained encoder, and mixes two predictions."
+        )
+        if encoders_installed():
+            st.button("Choose BertGCN", on_click=controls.put, args=("text.model", "bertgcn"))
+        else:
+            text.notice(INSTALL)
+        return
+    text_graph = study.text_graph
+    graph, _ = learning.documents(text_graph)
+
+    def draw(result: TextRun | None) -> None:
+        if result is None or study.job:
+            text.explain(FORMULA, "Once BertGCN is trained, this shows its accuracy at each λ from 0 to 1.")
+            return
+        positions, predictions = result.mix_frames
+        timeline = Timeline(
+            tuple(f"λ = {mix:.2f}" for mix in MIXES), int(abs(MIXES - result.mix).argmin()), rate=6
+        )
+        left, right = stage.beside()
+        with left:
+            title = "Documents by their predicted probabilities"
+            stage.show(learning.scene(text_graph, graph, positions, title, predictions, timeline), STAGE)
+        with right:
+            chart.show(charts.mixing(result), "text mix", follows=(STAGE, MIXES))
+        text.explain(FORMULA, _sentence(result))
+
+    study.watch(draw)
+
+
+def _sentence(result: TextRun) -> str:
+    alone, mixed, graph = (result.accuracy("test", mix) for mix in (0, None, 1))
+    how = f"λ = {result.mix:g}, {'chosen on validation' if result.chooses_mix else 'as in the paper'}"
+    if alone is None or mixed is None or graph is None:
+        return f"Predictions use {how}. No labelled document is kept for a test."
+    gained = round((mixed - alone) * len(result.run.test))
+    verdict = f"puts {gained:,} more right" if gained > 0 else "adds nothing here"
+    return f"On the test, the encoder alone gets {alone:.1%}, the GCN {graph:.1%} and the mix {mixed:.1%} ({how}): the graph {verdict}."
