@@ -33,8 +33,12 @@ def operator_spectra(spectra: Mapping[str, Floats]) -> Figure:
     traces = []
     for row, (name, x) in enumerate(places.items()):
         shown = np.unique(np.rint(x / reach * _TICKS_ACROSS / 2), return_index=True)[1]
-        tick = {"symbol": "line-ns-open", "size": 15, "color": _COLOURS[name], "line": {"width": 2}}
-        hover = {"customdata": spectra[name][shown], "hovertemplate": "%{customdata:.4g}<extra></extra>"}
+        stroke = {"width": 4 if len(shown) < 15 else 2}
+        tick = {"symbol": "line-ns-open", "size": 15, "color": _COLOURS[name], "line": stroke}
+        hover: Trace = {
+            "customdata": spectra[name][shown],
+            "hovertemplate": "%{customdata:.4g}<extra></extra>",
+        }
         traces.append(
             dots(x[shown], [row] * len(shown), OPERATORS[name].symbol, "", **hover) | {"marker": tick}
         )
@@ -70,7 +74,7 @@ def impulse_norms(norms: Mapping[str, Floats]) -> Figure:
 
 
 def colour_counts(counts: Sequence[int]) -> Figure:
-    trace = bars(np.arange(len(counts)), counts, "colours", BLUE, text=[f"{count:,}" for count in counts])
+    trace = bars(np.arange(len(counts)), counts, "colours", BLUE)
     return figure([trace], "round", "distinct colours", xaxis={"dtick": 1})
 
 

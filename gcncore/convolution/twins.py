@@ -24,6 +24,10 @@ class Twin:
         return Graph(adjacency, positions=self.positions, title=self.title)
 
 
+def pair_title(left: Twin, right: Twin) -> str:
+    return f"{left.title.capitalize()} and {right.title}"
+
+
 def side_by_side(left: Twin, right: Twin) -> Graph:
     """Both as one graph, so that one refinement and one network serve the two."""
     offset = [left.positions[:, 0].max() - right.positions[:, 0].min() + 1.2, 0]
@@ -32,7 +36,7 @@ def side_by_side(left: Twin, right: Twin) -> Graph:
         ids=tuple(f"{twin.title}: {node}" for twin in (left, right) for node in range(len(twin.positions))),
         names=tuple(str(node) for twin in (left, right) for node in range(len(twin.positions))),
         positions=np.vstack([left.positions, right.positions + offset]),
-        title=f"{left.title} and {right.title}",
+        title=pair_title(left, right),
     )
 
 
@@ -63,7 +67,7 @@ TWINS = {
     ),
     "molecules": (
         Twin(
-            "Decalin",
+            "decalin",
             ("0123450", "567890"),
             np.vstack([_polygon(6, 240, 0.866), _polygon(6, 0, -0.866)[:4]]),
         ),

@@ -95,7 +95,7 @@ def test_the_messages_to_a_clicked_node_keep_names_as_text(tab):
 def test_a_close_up_keeps_the_numbers_of_the_whole_graph(tab):
     graph = gc.Graph.from_networkx(nx.star_graph(200))
     guest = tab("Messages", {"node@Graph": "0", "signal@Graph": "impulse"}, graph)
-    assert len(guest.scenes[0]["names"]) == 80
+    assert len(guest.scenes[0]["names"]) == 36
     assert table(guest)[0][-2] == "194 more"
     assert float(table(guest)[3][-1]) == pytest.approx(renormalized(graph)[0, 0], rel=0.01)
 

@@ -16,7 +16,8 @@ from gcncore.visual.scene import Colouring, Mark, Messages, Panel, Scene
 from gcncore.words import counted
 
 _MOST_COLUMNS = 8
-_CLOSE_UP = 80
+_CLOSE_UP = 36
+_MOST_IN_FULL = 150
 _STEPS = {
     "relu": r"\operatorname{{ReLU}}({z})",
     "tanh": r"\tanh({z})",
@@ -33,7 +34,7 @@ def show(graph: Graph) -> None:
     node = choice.node_or(graph, int(np.where(neighbours < 6, neighbours, neighbours > 0).argmax()))
     with st.sidebar:
         shown = network.layer_choice(graph, node)
-        close = graph.node_count > 2 * _CLOSE_UP and controls.toggle("Close up", "messages.close", True)
+        close = graph.node_count > _MOST_IN_FULL and controls.toggle("Close up", "messages.close", True)
         if close:
             text.aside(
                 f"Up to {_CLOSE_UP} of the nearest nodes are drawn. The numbers are the whole graph's."

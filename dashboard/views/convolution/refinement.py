@@ -67,8 +67,9 @@ def show(graph: Graph) -> None:
         follows = "refinement", range(_ROUNDS + 1)
         chart.show(charts.colour_counts(counts[:-1]), "colours", share=0.34, follows=follows)
     with right:
-        score = _show_seeds(plain, classes, layers[-1].output, constant)
-    text.explain(FORMULA, f"{_growth(counts)} {_finding(colours[-1], layers[-1].output, constant, score)}")
+        scored = _show_seeds(plain, classes, layers[-1].output, constant)
+    finding = _sameness(colours[-1], layers[-1].output) if constant else scored
+    text.explain(FORMULA, f"{_growth(counts)} {finding}")
 
 
 def colouring(colours: Integers) -> Colouring:
@@ -86,7 +87,8 @@ def _classes(graph: Graph) -> tuple[str, Classes]:
     return "detected", cache.computed(key, lambda _: communities(graph), "Detecting communities")
 
 
-def _show_seeds(graph: Graph, classes: Classes, embedding: Floats, constant: bool) -> float:
+def _show_seeds(graph: Graph, classes: Classes, embedding: Floats, constant: bool) -> str:
+    """Draw every seed's score, and return a sentence on this one's."""
     scores = cache.computed(
         ("untrained seeds", graph.structure_digest, digest(classes.codes), constant),
         lambda progress: separation_by_seed(graph, classes, _SEEDS, constant=constant, progress=progress),
@@ -94,7 +96,10 @@ def _show_seeds(graph: Graph, classes: Classes, embedding: Floats, constant: boo
     )
     sizes, score = np.bincount(classes.codes[classes.codes >= 0]), separation(embedding, classes)
     chart.show(charts.seeds(*scores, score, sizes.max() / sizes.sum()), "seeds", share=0.34)
-    return score
+    return (
+        f"Random weights put {score:.0%} of the nodes nearest to their own class's mean. The median seed "
+        f"gives {np.median(scores[0]):.0%}, or {np.median(scores[1]):.0%} without the edges."
+    )
 
 
 def _growth(counts: list[int]) -> str:
@@ -102,12 +107,8 @@ def _growth(counts: list[int]) -> str:
     return f"The rounds give {' → '.join(f'{count:,}' for count in counts[:-1])} colours, {rest}."
 
 
-def _finding(colours: Integers, embedding: Floats, constant: bool, score: float) -> str:
-    if constant:
-        return (
-            f"Nodes that share a colour after {_ROUNDS + 1} rounds share a point after {_ROUNDS} layers "
-            f"(largest gap {text.number(gap_within(colours, embedding), 1)}); Â's degrees count as one round."
-        )
+def _sameness(colours: Integers, embedding: Floats) -> str:
     return (
-        f"The same loop with random weights puts {score:.0%} of the nodes nearest to their own class's mean."
+        f"Nodes that share a colour after {_ROUNDS + 1} rounds share a point after {_ROUNDS} layers "
+        f"(largest gap {text.number(gap_within(colours, embedding), 1)}); Â's degrees count as one round."
     )

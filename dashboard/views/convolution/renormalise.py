@@ -29,6 +29,8 @@ def show(graph: Graph) -> None:
     home = graph.components == graph.components[node]
     fates = {name: fate(values[home]) for name, values in spectra.items()}
     with st.sidebar:
+        if graph.component_count > 1:
+            text.aside("The eigenvalues are the whole graph's. The titles follow the impulse's component.")
         if fates["symmetric"] != "blinks":
             text.aside("S blinks only if the nodes fall into two sides and no edge lies within a side.")
             st.button("Open a bipartite graph", on_click=partial(controls.put, SOURCE, "complete-bipartite"))

@@ -7,7 +7,7 @@ from dashboard import chart, controls, results, stage, text
 from dashboard.charts import convolution as charts
 from dashboard.views.convolution import choice, refinement
 from gcncore.convolution.refinement import gap_within, wl_colors
-from gcncore.convolution.twins import TWINS, side_by_side
+from gcncore.convolution.twins import TWINS, pair_title, side_by_side
 from gcncore.convolution.untrained import WIDTHS, untrained_layers
 from gcncore.graph import Graph
 from gcncore.visual.scene import Panel, Scene
@@ -15,7 +15,7 @@ from gcncore.visual.scene import Panel, Scene
 
 def show(_: Graph) -> None:
     with st.sidebar:
-        pairs = {name: f"{left.title} and {right.title}" for name, (left, right) in TWINS.items()}
+        pairs = {name: pair_title(*twins) for name, twins in TWINS.items()}
         pair = TWINS[controls.radio("Pair", "twins.pair", pairs)]
         seed = choice.seed_choice()
         text.aside("This tab has graphs of its own. Every node's feature is 1.")
