@@ -1,16 +1,35 @@
 """Charts of one training run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from plotly.graph_objects import Figure
 
-from dashboard.charts.base import BLUE, PARTS, bars, dots, figure, level, line, plain
+from dashboard.charts.base import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PARTS,
+    PINK,
+    Trace,
+    bars,
+    dots,
+    figure,
+    level,
+    line,
+    plain,
+)
 from gcncore.arrays import Integers
+from gcncore.learning.propagation_table import Scored
 from gcncore.learning.run import Run
 from gcncore.learning.task import Split
 
 SHARE_AXIS = {"range": [-0.03, 1.05], "tickformat": ".0%", "hoverformat": ".1%"}
+
+
+def short(name: str, most: int = 20) -> str:
+    """A user's text as a tick label."""
+    return plain(name if len(name) <= most else f"{name[: most - 1]}…")
 
 
 def split(task: Split) -> Figure:
@@ -36,23 +55,70 @@ def loss(run: Run) -> Figure:
     return figure(traces, "epoch", "loss", showlegend=True, xaxis=_epochs(run), yaxis={"rangemode": "tozero"})
 
 
-def accuracy(run: Run) -> Figure:
+def accuracy(run: Run, mlp: float | None = None) -> Figure:
     epochs = np.arange(run.epochs + 1)
     traces = [
         line(epochs, run.accuracy[part], part, colour, showlegend=part == "test" or not len(run.test))
         for part, colour in PARTS.items()
         if len(getattr(run, part))
     ]
-    if run.test_accuracy is not None and run.majority_accuracy is not None:
-        traces.append(level([0, run.config.epochs or 1], run.majority_accuracy, "majority"))
-        traces.append(
-            dots([run.best_epoch], [run.test_accuracy], "chosen", PARTS["test"], 13, hoverinfo="skip")
-        )
+    if run.test_accuracy is not None:
+        majority, *others = _baselines(run, mlp, run.config.epochs or 1)
+        chosen = dots([run.best_epoch], [run.test_accuracy], "chosen", PARTS["test"], 13, hoverinfo="skip")
+        traces += [majority, chosen, *others]
     return figure(traces, "epoch", "accuracy", showlegend=True, xaxis=_epochs(run), yaxis=SHARE_AXIS)
+
+
+def race(runs: Sequence[Run], names: Sequence[str], mlp: float | None) -> Figure:
+    """One or two runs' test accuracy, or with no test their training accuracy. Dots mark chosen epochs."""
+    part, last = "test" if len(runs[0].test) else "train", max(1, *(run.epochs for run in runs))
+    traces = []
+    for run, name, colour in zip(runs, names, (BLUE, ORANGE), strict=False):
+        curve = run.accuracy[part]
+        chosen = dots([run.best_epoch], [curve[run.best_epoch]], name, colour, 13, showlegend=False)
+        traces += [line(np.arange(len(curve)), curve, name, colour), chosen | {"hoverinfo": "skip"}]
+    traces += _baselines(runs[0], mlp, last, "MLP baseline")
+    return figure(
+        traces, "epoch", f"{part} accuracy", showlegend=True, xaxis={"range": [0, last]}, yaxis=SHARE_AXIS
+    )
+
+
+def propagations(rows: Sequence[str], scores: Mapping[str, Scored], majority: float | None) -> Figure:
+    """Each row's seeds as small dots, and their mean and spread."""
+    places = [rows.index(name) for name in scores]
+    seeds = [(each, rows.index(name)) for name, scored in scores.items() for each in scored.accuracies]
+    spreads = {"array": [each.spread for each in scores.values()], "thickness": 2.5}
+    traces = [
+        dots([x for x, _ in seeds], [y + 0.22 for _, y in seeds], "a seed", GREY, 6, hoverinfo="x"),
+        dots(
+            [each.mean for each in scores.values()], places, "mean", BLUE, 12, error_x=spreads, hoverinfo="x"
+        ),
+    ]
+    if majority is not None:
+        traces.append(line([majority] * 2, [-0.5, len(rows) - 0.5], "majority", GREY, "dash", hoverinfo="x"))
+    ticks = {"tickvals": list(range(len(rows))), "ticktext": list(rows), "range": [len(rows) - 0.5, -0.5]}
+    return figure(
+        traces,
+        "test accuracy",
+        "propagation",
+        showlegend=True,
+        hovermode="closest",
+        xaxis=SHARE_AXIS,
+        yaxis=ticks | {"zeroline": False},
+    )
 
 
 def confusion(counts: Integers, names: Sequence[str]) -> Figure:
     """`counts[i, j]` items of class i were taken for class j."""
+    return _by_class(counts, names, "predicted", "true", "%{y} taken for %{x}")
+
+
+def mixing(counts: Integers, names: Sequence[str]) -> Figure:
+    """The nodes of class i have `counts[i, j]` neighbours of class j."""
+    return _by_class(counts, names, "neighbour's class", "node's class", "%{y} next to %{x}")
+
+
+def _by_class(counts: Integers, names: Sequence[str], x: str, y: str, hover: str) -> Figure:
     labels = [plain(name) for name in names]
     trace = {
         "type": "heatmap",
@@ -64,16 +130,19 @@ def confusion(counts: Integers, names: Sequence[str]) -> Figure:
         "colorbar": {"thickness": 10},
         "showscale": len(labels) > 12,
         "texttemplate": "%{z}" if len(labels) <= 12 else "",
-        "textfont": {"color": "#111"},
-        "hovertemplate": "%{y} taken for %{x}: %{z}<extra></extra>",
+        "textfont": {"color": "#111"} | ({"size": 22} if len(labels) <= 5 else {}),
+        "hovertemplate": hover + ": %{z}<extra></extra>",
         "hoverongaps": False,
         "xgap": 1,
         "ygap": 1,
     }
     axis = {"type": "category", "showgrid": False}
-    return figure(
-        [trace], "predicted", "true", hovermode="closest", xaxis=axis, yaxis=axis | {"autorange": "reversed"}
-    )
+    return figure([trace], x, y, hovermode="closest", xaxis=axis, yaxis=axis | {"autorange": "reversed"})
+
+
+def _baselines(split: Split, mlp: float | None, epochs: int, title: str = "MLP") -> list[Trace]:
+    levels = {"majority": (split.majority_accuracy, GREY), title: (mlp, PINK)}
+    return [level([0, epochs], y, name, colour) for name, (y, colour) in levels.items() if y is not None]
 
 
 def _epochs(run: Run) -> dict[str, list[int]]:

@@ -1,5 +1,6 @@
 """The controls that say what to train, which the Train and Depth pages share."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -33,6 +34,10 @@ _SPLITS = {
 }
 _DEVICES = {"auto": "GPU if there is one", "cpu": "CPU", "cuda": "GPU (CUDA)"}
 _TYPED = ("learning_rate", "weight_decay", "hidden", "epochs")
+_PROBLEM = ("labels", "features", "train_nodes", "labels_per_class", "split_seed", "seed")
+
+Recipe = Callable[[bool], TrainConfig]
+"""Draws the choice of a model, with or without its depth."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +56,12 @@ class Setup:
         key = "task", graph.content_digest, replace(config, seed=0)
         return cache.computed(key, lambda _: make_task(graph, config), "Preparing labels and features")
 
+    def with_recipe(self, recipe: TrainConfig) -> "Setup":
+        """Another model on the same labels, features, split and seed."""
+        return replace(
+            self, config=replace(recipe, **{name: getattr(self.config, name) for name in _PROBLEM})
+        )
+
     def click(self, node: int) -> None:
         """Label a node or make it a training node; a second click takes that back."""
         chosen = self.graph.ids[node]
@@ -64,10 +75,25 @@ class Setup:
             controls.put(key, sorted({str(each) for each in controls.get(key, list[str]())} ^ {chosen}))
 
 
-def choose(graph: Graph, *, with_depth: bool = True) -> Setup:
-    labelled, data = _data(graph)
+def folded_model_choice(with_depth: bool) -> TrainConfig:
     with st.expander("Model and recipe"):
-        recipe = model_choice("train", with_depth=with_depth)
+        return model_choice("train", with_depth=with_depth)
+
+
+def one_of(models: Sequence[str], key: str, default: str) -> Recipe:
+    """A tab's own choice among a few models, whose settings it shares with the usual choice."""
+
+    def choice(with_depth: bool) -> TrainConfig:
+        model = controls.select("Model", key, {name: MODELS[name].title for name in models}, default)
+        with st.expander("Recipe"):
+            return _recipe("train", model, with_depth)
+
+    return choice
+
+
+def choose(graph: Graph, *, with_depth: bool = True, model: Recipe = folded_model_choice) -> Setup:
+    labelled, data = _data(graph)
+    recipe = model(with_depth)
     with st.expander("Split, features and device"):
         if "train_nodes" not in data:
             data |= _split(graph)
@@ -80,6 +106,10 @@ def choose(graph: Graph, *, with_depth: bool = True) -> Setup:
 def model_choice(prefix: str, *, with_depth: bool = True, default: str = "gcn") -> TrainConfig:
     """A model and its settings, each starting at its paper's value."""
     model = controls.select("Model", f"{prefix}.model", controls.titles(MODELS), default)
+    return _recipe(prefix, model, with_depth)
+
+
+def _recipe(prefix: str, model: str, with_depth: bool) -> TrainConfig:
     remedies = (
         controls.several("Remedies", f"{prefix}.remedies", controls.titles(REMEDIES))
         if model == "gcn"
@@ -105,7 +135,7 @@ def training_mark(graph: Graph, split: Split) -> Mark:
     return Mark("training node", "ring", np.bincount(split.train, minlength=graph.node_count) > 0)
 
 
-def show_labels(setup: Setup, task: Split | None, key: str) -> None:
+def show_labels(setup: Setup, task: Split | None, key: str, *, share: float = 1) -> None:
     """The labels on the graph, with the training nodes ringed. Without a task, whatever is clicked so far."""
     graph, config = setup.graph, setup.config
     classes: Classes | None = task.classes if task else None
@@ -119,7 +149,7 @@ def show_labels(setup: Setup, task: Split | None, key: str) -> None:
         marks=(training_mark(graph, task) if task else chosen,),
     )
     scene = Scene(graph, results.layout(graph), (panel,), description="The labels and the training nodes")
-    stage.show(scene, key, on={"node": setup.click} if setup.clicks else None)
+    stage.show(scene, key, share=share, on={"node": setup.click} if setup.clicks else None)
 
 
 def label_title(config: TrainConfig) -> str:

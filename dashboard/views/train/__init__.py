@@ -1,8 +1,20 @@
-"""The Train page: a model learns while its embedding moves."""
+"""The Train page: a model learns while its embedding moves, and is then taken apart."""
 
-from dashboard import picker
-from dashboard.views.train import watch
+from dashboard import controls, picker
+from dashboard.views.train import attention, code, compare, homophily, mistakes, node, response, table, watch
+
+TABS = {
+    "Watch": watch.show,
+    "Compare": compare.show,
+    "Mistakes": mistakes.show,
+    node.TAB: node.show,
+    "Homophily": homophily.show,
+    "Response": response.show,
+    "Attention": attention.show,
+    "Propagations": table.show,
+    "Code": code.show,
+}
 
 
 def show() -> None:
-    watch.show(picker.current_graph())
+    controls.tabs("train.tab", TABS, picker.current_graph())

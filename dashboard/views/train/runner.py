@@ -1,73 +1,164 @@
-"""Starting, pausing, stepping and stopping a training."""
+"""Which run a tab shows, whether it is current, and starting, pausing, stepping and stopping it."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from dashboard import jobs
+from dashboard import jobs, results, text
 from dashboard.jobs import Job
-from dashboard.state import session
+from dashboard.state import held, session
 from dashboard.views.task import Setup
+from gcncore.errors import InputError
 from gcncore.learning.run import Run
+from gcncore.learning.splits import PARTS
 from gcncore.learning.task import Split, Task
 
 JOB = "train"
+"""The job of the model that the Watch tab trains. Tabs with a model of their own have other names."""
 SPEEDS = {10: "Slow", 40: "Watch", 0: "Full"}
 """Epochs a second."""
 
 
-def buttons(setup: Setup, task: Task | None, job: Job[Run] | None) -> None:
+@dataclass
+class _Attempt:
+    """The last training under some job's name, and what came of it."""
+
+    subject: object = None
+    unasked: bool = False
+    run: Run | None = None
+    problem: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Some settings, with the job that is training for them or else the kept run that fits them best."""
+
+    name: str
+    setup: Setup
+    task: Task | None
+    job: Job[Run] | None
+    kept: Run | None
+
+    def latest(self) -> Run | None:
+        return self.job.latest() if self.job else self.kept
+
+    def is_current(self, run: Run) -> bool:
+        return _is_current(run, self.setup, self.task)
+
+    def start(self, steps: float = math.inf) -> None:
+        _start(self.name, self.setup, self.task, steps, unasked=False)
+
+
+def study(name: str, setup: Setup, task: Task | None, *, eager: bool = False) -> Study:
+    """With `eager`, a small graph is trained on unasked, unless the visitor has their own run to show."""
+    job, attempt = jobs.running(name, setup.digest), _attempts().get(name, _Attempt())
+    kept = _best_kept(name, setup, task) if task else None
+    tried = attempt.subject == _subject(setup)
+    if tried and attempt.problem:
+        text.error(attempt.problem)
+    lacking = kept is None or (kept is attempt.run and attempt.unasked and not _is_current(kept, setup, task))
+    failed = tried and attempt.run is None
+    outdated = job is not None and attempt.unasked and not tried
+    if (
+        eager
+        and task
+        and setup.graph.node_count <= results.SMALL
+        and lacking
+        and (outdated or not (job or failed))
+    ):
+        _start(name, setup, task, math.inf, unasked=True)
+        job = jobs.running(name, setup.digest)
+        if job is None:
+            st.rerun()
+    return Study(name, setup, task, job, kept)
+
+
+def buttons(study: Study) -> None:
+    job, idle = study.job, not study.task
     with st.container(horizontal=True, gap="xsmall", wrap=False):
         if job is None:
-            st.button(
-                "Start",
-                on_click=_start,
-                args=(setup, task, math.inf),
-                type="primary",
-                disabled=not task,
-                width="stretch",
-            )
+            st.button("Start", on_click=study.start, type="primary", disabled=idle, width="stretch")
         elif job.paused:
             st.button("Resume", on_click=job.resume, type="primary", width="stretch")
         else:
             st.button("Pause", on_click=job.pause, type="primary", width="stretch")
-        step = job.step if job else partial(_start, setup, task, 1)
-        st.button("Step", on_click=step, disabled=not task, help="Train for one epoch")
+        step = job.step if job else partial(study.start, 1)
+        st.button("Step", on_click=step, disabled=idle, help="Train for one epoch")
         st.button("Stop", on_click=job.stop if job else None, disabled=job is None)
 
 
-def latest_run(setup: Setup, task: Split) -> Run | None:
-    """The last run on this graph with these labels and this split, whatever its model."""
-    fitting = (
-        run for run in reversed(session().runs) if run.graph_digest == setup.digest and same_split(run, task)
-    )
-    return next((run for run in fitting if run.frames is not None), None)
-
-
 def same_split(one: Split, other: Split) -> bool:
-    return one.classes.names == other.classes.names and all(
-        np.array_equal(a, b)
-        for a, b in (
-            (one.classes.codes, other.classes.codes),
-            (one.train, other.train),
-            (one.test, other.test),
-        )
+    return (
+        one.classes.names == other.classes.names
+        and np.array_equal(one.classes.codes, other.classes.codes)
+        and all(np.array_equal(getattr(one, part), getattr(other, part)) for part in PARTS)
     )
 
 
-def _start(setup: Setup, task: Task | None, steps: float) -> None:
-    def work(job: Job[Run]) -> Run:
+def _is_current(run: Run, setup: Setup, task: Task | None) -> bool:
+    config = replace(run.config, labels=run.config.labels or setup.graph.label_column)
+    return task is not None and config.resolved() == setup.config.resolved() and same_split(run, task)
+
+
+def _best_kept(name: str, setup: Setup, task: Task) -> Run | None:
+    """Of the runs with this graph, these labels and this split, the last current one, else a stale one.
+
+    A stale run must be of this model, except on the Watch tab, and not one that another tab made unasked.
+    """
+    fitting = [
+        run
+        for run in reversed(session().runs)
+        if run.graph_digest == setup.digest and run.frames is not None and same_split(run, task)
+    ]
+    unasked = [each.run for other, each in _attempts().items() if each.unasked and other != name]
+    current = (run for run in fitting if _is_current(run, setup, task))
+    stale = (
+        run
+        for run in fitting
+        if run not in unasked and (name == JOB or run.config.model == setup.config.model)
+    )
+    return next(current, None) or next(stale, None)
+
+
+def _start(name: str, setup: Setup, task: Task | None, steps: float, *, unasked: bool) -> None:
+    """A run that nobody asked for gives way to the next, so that it does not crowd out the visitor's own."""
+    visitor, last = session(), _attempts().get(name, _Attempt())
+    attempt = _attempts()[name] = _Attempt(_subject(setup), unasked)
+    if last.unasked:
+        visitor.runs = tuple(run for run in visitor.runs if run is not last.run)
+
+    def work(job: Job[Any]) -> Run | None:
         job.message = "Loading PyTorch"
         from gcncore.nn.training import Training
 
-        training = Training(setup.graph, setup.config, setup.device, task=task)
-        job.peek = lambda: replace(training.run(), graph_digest=setup.digest)
-        while not training.finished:
-            job(training.epoch / training.most_epochs, "Training")
-            next(training)
-        return job.peek()
+        job.message = "Building the model"
+        try:
+            training = Training(setup.graph, setup.config, setup.device, task=task)
+            job.peek = lambda: replace(training.run(), graph_digest=setup.digest)
+            while not training.finished:
+                job(training.epoch / training.most_epochs, "Training")
+                next(training)
+            return replace(training.run(), graph_digest=setup.digest)
+        except InputError as error:
+            attempt.problem = str(error)
+            return None
 
-    jobs.start(JOB, setup.digest, work, session().keep_run, steps)
+    def keep(run: Any) -> None:
+        if not unasked or attempts[name] is attempt:
+            attempt.run = run
+            visitor.keep_run(run)
+
+    attempts = _attempts()
+    jobs.start(name, setup.digest, work, keep, steps)
+
+
+def _subject(setup: Setup) -> object:
+    return setup.graph.content_digest, setup.config, setup.device
+
+
+def _attempts() -> dict[str, _Attempt]:
+    return held("training attempts", dict)

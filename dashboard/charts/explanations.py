@@ -1,0 +1,75 @@
+"""Charts of what a trained model has learned: its response, its attention, and one prediction."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from plotly.graph_objects import Figure
+
+from dashboard.charts.base import BLUE, GREY, bars, dots, figure, line
+from dashboard.charts.learning import short
+from gcncore.arrays import Floats, Integers
+from gcncore.visual.palette import class_colour
+
+_MOST_CLASSES = 4
+_MOST_JOINED = 80
+"""Up to this many free gains are joined by a line."""
+_FOR, _AGAINST = "#d9603b", "#4a90cf"
+"""The two sides of the stage's signed scale."""
+
+
+def response(frequencies: Floats, gains: Floats, *, free: bool) -> Figure:
+    """The first and the last of frame × frequency gains, on an axis that fits every frame."""
+    low, high = float(gains.min()) if free else 0.0, float(gains.max())
+    margin = 0.06 * (high - low) or 0.1
+    learned = (dots if free else line)(frequencies, gains[-1], "learned", BLUE)
+    if free and len(frequencies) <= _MOST_JOINED:
+        learned |= {"mode": "lines+markers", "line": {"color": BLUE, "width": 1.5}}
+    return figure(
+        [line(frequencies, gains[0], "untrained", GREY, "dash"), learned],
+        "frequency λ",
+        "gain" if free else "gain (root mean square)",
+        showlegend=True,
+        yaxis={"range": [low - margin * free, high + margin]},
+    )
+
+
+def chances(probabilities: Floats, names: Sequence[str]) -> Figure:
+    """The likeliest classes of one node."""
+    first = np.argsort(-probabilities, kind="stable")[:_MOST_CLASSES]
+    colours = [class_colour(code) for code in first.tolist()]
+    axis = {"range": [0, 1], "tickformat": ".0%", "hoverformat": ".1%"}
+    return _ranking(
+        [names[code] for code in first], probabilities[first], colours, "probability", "class", axis
+    )
+
+
+def sway(names: Sequence[str], shares: Floats) -> Figure:
+    colours = [_FOR if share > 0 else _AGAINST for share in shares]
+    return _ranking(names, shares, colours, "sway", "node", {"zeroline": True})
+
+
+def attention(names: Sequence[str], weights: Floats, codes: Integers, senders: int) -> Figure:
+    """The largest weights of one node, in their senders' class colours, against the plain mean."""
+    colours = [GREY if code < 0 else class_colour(code) for code in codes.tolist()]
+    title = "node" if senders == len(names) else f"the first {len(names)} of {senders:,} nodes"
+    chart = _ranking(names, weights, colours, "attention from the chosen node", title, {})
+    chart.add_trace(line([1 / senders] * 2, [-0.5, len(names) - 0.5], "plain mean", GREY, "dash"))
+    return chart.update_layout(showlegend=True)
+
+
+def _ranking(
+    names: Sequence[str], values: Floats, colours: list[str], x: str, y: str, axis: dict[str, Any]
+) -> Figure:
+    """Bars from the top down. They stand at numbers, since names may repeat."""
+    places = np.arange(len(names))
+    trace = bars(values, places, x, colours, orientation="h", showlegend=False, hoverinfo="x")
+    ticks = {
+        "tickvals": places,
+        "ticktext": [short(name) for name in names],
+        "showgrid": False,
+        "zeroline": False,
+    }
+    return figure(
+        [trace], x, y, hovermode="closest", xaxis=axis, yaxis=ticks | {"range": [len(names) - 0.5, -0.5]}
+    )

@@ -1,0 +1,72 @@
+"""A script that reproduces the run on screen, and its weights for torch."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from dashboard import chart, picker, stage, text
+from dashboard.charts import learning
+from dashboard.downloads import file_stem
+from dashboard.views import task as tasks
+from dashboard.views.train import progress
+from dashboard.views.train.bench import SHARE, opened
+from gcncore.graph import Graph
+from gcncore.learning import script
+from gcncore.learning.config import MODELS
+from gcncore.learning.run import Run
+from gcncore.workspace import Workspace, workspace_bytes
+
+
+def show(graph: Graph) -> None:
+    with opened(graph) as bench:
+        run = progress.ready(bench, bench.study())
+        if run is None:
+            return
+        stem, example = file_stem(graph), picker.current_example()
+        in_file = example is None or run.config.labels == tasks.CLICKED
+        graph_file, weights_file = f"{stem}-graph.gcn", f"{stem}-{run.config.model}.pt"
+        source = (
+            script.from_example(*example) if example and not in_file else script.from_workspace(graph_file)
+        )
+        code = script.script(run, source)
+        left, right = stage.beside()
+        with left:
+            with st.container(horizontal=True, gap="xsmall"):
+                _offer("The script", code, "reproduce.py")
+                if in_file:
+                    _offer("Its graph", lambda: workspace_bytes(Workspace(bench.setup.graph)), graph_file)
+                _offer("The weights", partial(_weights, run), weights_file)
+            st.code(code, height=270)
+            st.code(
+                f"import torch\nweights = torch.load({weights_file!r}, weights_only=True)", wrap_lines=True
+            )
+            shapes = [f"{name} ({' × '.join(map(str, each.shape))})" for name, each in run.weights.items()]
+            text.aside(
+                f"It holds {', '.join(shapes[:8])}{', …' if shapes[8:] else ''}, from epoch {run.best_epoch}."
+            )
+        with right:
+            figure = learning.race([run], [MODELS[run.config.model].title], bench.mlp_beside(run))
+            chart.show(figure, "accuracy", share=SHARE)
+        text.explain(MODELS[run.config.model].formula, _sentence(run, graph_file if in_file else None))
+
+
+def _offer(label: str, content: Any, name: str) -> None:
+    st.download_button(label, content, name, on_click="ignore", icon=":material/download:")
+
+
+def _weights(run: Run) -> bytes:
+    from gcncore.nn.restoring import weights_file
+
+    return weights_file(run)
+
+
+def _sentence(run: Run, graph_file: str | None) -> str:
+    part, accuracy = (
+        ("training", run.train_accuracy) if run.test_accuracy is None else ("test", run.test_accuracy)
+    )
+    beside = f" Save its graph beside it, as {graph_file}." if graph_file else ""
+    return (
+        f"The script prints {accuracy:.1%}, this run's {part} accuracy.{beside} "
+        "Another device or version of torch may round differently."
+    )

@@ -1,0 +1,141 @@
+"""Two models on one split, side by side on one timeline."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from dashboard import chart, controls, jobs, results, stage, text
+from dashboard.charts import learning
+from dashboard.views import task as tasks
+from dashboard.views.train import progress, replay
+from dashboard.views.train.bench import SHARE, Bench, opened, status
+from dashboard.views.train.runner import Study
+from gcncore.arrays import Integers
+from gcncore.graph import Graph
+from gcncore.learning import timeline
+from gcncore.learning.config import MODELS, TrainConfig
+from gcncore.learning.run import Run
+from gcncore.visual.scene import Panel, Scene, Timeline
+
+_SIDES = ("Left", "Right")
+
+
+def show(graph: Graph) -> None:
+    recipes: list[TrainConfig] = []
+
+    def both(with_depth: bool) -> TrainConfig:
+        with st.expander("Left model"):
+            recipes.append(tasks.model_choice("train"))
+        with st.expander("Right model"):
+            recipes.append(tasks.model_choice("rival", default="mlp"))
+        return recipes[0]
+
+    with opened(graph, both) as bench:
+        rival = bench.setup.with_recipe(recipes[1])
+        studies = bench.study(), bench.study("rival", rival)
+        running = [study.job for study in studies if study.job]
+        with bench.top:
+            _buttons(studies, bool(running))
+            colours = {"true": "Label", "predicted": "Prediction"}
+            look = replay.Look(predicted=controls.switch("Colour by", "replay.colour", colours) != "true")
+        jobs.watch(running[0] if running else None, lambda: _draw(bench, studies, look))
+
+
+def _buttons(studies: tuple[Study, ...], running: bool) -> None:
+    """Start trains the sides that lack a current, finished run, or both if neither does."""
+
+    def start() -> None:
+        lacking = [
+            each for each in studies if not (each.kept and each.kept.finished and each.is_current(each.kept))
+        ]
+        for study in lacking or studies:
+            study.start()
+
+    def stop() -> None:
+        for study in studies:
+            if study.job:
+                study.job.stop()
+
+    with st.container(horizontal=True, gap="xsmall", wrap=False):
+        st.button(
+            "Start", on_click=start, type="primary", disabled=running or not studies[0].task, width="stretch"
+        )
+        st.button("Stop", on_click=stop, disabled=not running)
+
+
+def _draw(bench: Bench, studies: tuple[Study, ...], look: replay.Look) -> None:
+    latest = [study.latest() for study in studies]
+    _report(bench, studies, latest)
+    runs = [run for run in latest if run is not None]
+    if len(runs) < len(studies):
+        progress.invite(bench)
+        return
+    graph, live = bench.setup.graph, any(study.job for study in studies)
+    epochs = timeline.shared_epochs([run.frame_epochs for run in runs if run.frame_epochs is not None])
+    epochs = epochs[-1:] if live else epochs
+    names = _names(runs)
+    titles = [
+        name if study.is_current(run) else f"Stale: {name}"
+        for name, study, run in zip(names, studies, runs, strict=True)
+    ]
+    panels = tuple(_panel(graph, run, epochs, look, title) for run, title in zip(runs, titles, strict=True))
+    moments = None if live else Timeline(tuple(f"epoch {epoch}" for epoch in epochs), len(epochs) - 1)
+    scene = Scene(graph, results.layout(graph), panels, moments, morph=1, description="Two runs' embeddings")
+    left, right = stage.beside(2)
+    with left:
+        stage.show(scene, "compare", share=SHARE)
+    with right:
+        figure = learning.race(runs, names, bench.mlp_beside(runs[0]))
+        chart.show(figure, "race", share=SHARE, follows=None if live else ("compare", epochs))
+    formulas = dict.fromkeys(MODELS[run.config.model].formula for run in runs)
+    text.explain(r"\begin{gathered}" + r"\\".join(formulas) + r"\end{gathered}", _sentence(runs, names))
+
+
+def _report(bench: Bench, studies: tuple[Study, ...], runs: list[Run | None]) -> None:
+    """The first side that is training, stale or untrained; else both."""
+    for side, study, run in sorted(zip(_SIDES, studies, runs, strict=True), key=lambda each: not each[1].job):
+        if study.job or run is None or not study.is_current(run):
+            bench.report(study.job.share if study.job else 0, f"{side}: {status(study, run)}")
+            return
+    endings = (
+        f"{side}: {'finished' if run.finished else 'stopped'} after {run.epochs} epochs."
+        for side, run in zip(_SIDES, runs, strict=True)
+        if run
+    )
+    bench.report(1, " ".join(endings))
+
+
+def _panel(graph: Graph, run: Run, epochs: Integers, look: replay.Look, title: str) -> Panel:
+    assert run.frames is not None
+    assert run.frame_epochs is not None
+    assert run.frame_predictions is not None
+    layer = -2 if len(run.layer_names) > 2 else -1
+    positions = timeline.resampled(run.frames[:, layer], run.frame_epochs, epochs)
+    predictions = run.frame_predictions[timeline.latest_frames(run.frame_epochs, epochs)]
+    return replace(replay.panel(graph, run, positions, predictions, look, title), axes=("axis 1", "axis 2"))
+
+
+def _names(runs: list[Run]) -> list[str]:
+    """The models' titles, or if those are the same, with the first setting that differs."""
+    one, other = (run.config for run in runs)
+    titles = [MODELS[config.model].title for config in (one, other)]
+    if one.model != other.model:
+        return titles
+    differing = (name for name in ("remedies", *vars(one)) if getattr(one, name) != getattr(other, name))
+    if (name := next(differing, None)) is None:
+        return [f"{titles[0]}, {side.lower()}" for side in _SIDES]
+    if name == "remedies":
+        return [" + ".join([titles[0], *config.remedies]) for config in (one, other)]
+    return [f"{titles[0]}, {name.replace('_', ' ')} {getattr(config, name)}" for config in (one, other)]
+
+
+def _sentence(runs: list[Run], names: list[str]) -> str:
+    one, other = runs
+    differing = int((one.predictions != other.predictions).sum())
+    disagree = f"They disagree on {differing:,} of {len(one.predictions):,} nodes."
+    if one.test_accuracy is None or other.test_accuracy is None:
+        return f"There are no test nodes. {disagree}"
+    return (
+        f"At their chosen epochs, {names[0]} gets {one.test_accuracy:.1%} of the test right and {names[1]} "
+        f"{other.test_accuracy:.1%}. {disagree} This is one seed: try others before you trust a small gap."
+    )

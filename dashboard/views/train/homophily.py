@@ -1,0 +1,57 @@
+"""How often an edge stays within a class, which is what a GCN counts on."""
+
+from dashboard import chart, jobs, results, stage, text
+from dashboard.charts import learning
+from dashboard.views import task as tasks
+from dashboard.views.train import progress, runner
+from dashboard.views.train.bench import SHARE, Bench, opened
+from dashboard.views.train.runner import Study
+from gcncore.graph import Graph
+from gcncore.learning.config import COMMUNITIES, MODELS
+from gcncore.learning.tallies import Homophily, homophily
+from gcncore.visual.scene import Colouring, Panel, Scene
+
+_FORMULA = r"h = \frac{\#\{i \sim j : y_i = y_j\}}{\#\{i \sim j\}}"
+
+
+def show(graph: Graph) -> None:
+    with opened(graph) as bench:
+        study, task = bench.study(), bench.task
+        with bench.top:
+            runner.buttons(study)
+        mixed = task and homophily(graph, task.classes)
+        if not task or not mixed:
+            with bench.notices:
+                text.notice("Homophily needs an edge with a label at both ends. Label more nodes.")
+            jobs.watch(study.job, lambda: bench.report_on(study, study.latest()))
+            progress.invite(bench)
+            return
+        panel = Panel(
+            Colouring.of_classes(tasks.label_title(bench.setup.config), task.classes),
+            edge_colouring=Colouring("amount", "edge joins two classes", 1 - mixed.alike, limits=(0, 1)),
+        )
+        scene = Scene(graph, results.layout(graph), (panel,), description="The edges between classes")
+        left, right = stage.beside(1.15)
+        with left:
+            on = {"node": bench.setup.click} if bench.setup.clicks else None
+            stage.show(scene, "homophily", share=SHARE, on=on)
+        with right:
+            chart.show(learning.mixing(mixed.mixing, task.classes.names), "mixing", share=SHARE)
+        jobs.watch(study.job, lambda: _explain(bench, study, mixed))
+
+
+def _explain(bench: Bench, study: Study, mixed: Homophily) -> None:
+    run = study.latest()
+    bench.report_on(study, run)
+    words = f"{mixed.share:.0%} of edges stay within a class; wired at random, {mixed.chance:.0%} would. "
+    if bench.setup.config.labels == COMMUNITIES:
+        words += "The classes were detected from these very edges. "
+    elif mixed.share < 0.5:
+        words += "So an average over neighbours is mostly an average over other classes. "
+    mlp = run and bench.mlp_beside(run)
+    if run and mlp is not None and not study.job and study.is_current(run):
+        words += (
+            f"{MODELS[run.config.model].title} gets {run.test_accuracy:.1%} of the test right; the MLP "
+            f"baseline, which ignores the edges, gets {mlp:.1%}."
+        )
+    text.explain(_FORMULA, words.strip())

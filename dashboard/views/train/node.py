@@ -1,0 +1,89 @@
+"""One node's prediction, and the nodes that swayed it."""
+
+import numpy as np
+
+from dashboard import cache, chart, controls, results, stage, text
+from dashboard.charts import explanations
+from dashboard.state import key_for
+from dashboard.views import shared
+from dashboard.views.train import progress
+from dashboard.views.train.bench import SHARE, identity, opened
+from gcncore.arrays import Integers
+from gcncore.graph import Graph
+from gcncore.learning.run import Run
+from gcncore.learning.sway import Sway
+from gcncore.neighbourhood import hops_from, neighbourhood
+from gcncore.visual.scene import Colouring, Mark, Panel, Scene
+
+TAB = "One node"
+_NEARBY = 60
+"""How many nodes are drawn of a large graph."""
+
+
+def show(graph: Graph) -> None:
+    with opened(graph) as bench:
+        if run := progress.ready(bench, bench.study()):
+            _draw(bench.setup.graph, run)
+
+
+def surroundings(graph: Graph, node: int, also: Integers | None = None) -> tuple[Integers, Graph]:
+    """The nodes to draw and the graph among them: all of a small graph, else those near a node."""
+    if graph.node_count <= results.SMALL:
+        return np.arange(graph.node_count), graph
+    nodes = np.union1d(neighbourhood(graph, node, _NEARBY), [node] if also is None else also)
+    return nodes, graph.subgraph(nodes)
+
+
+def _draw(graph: Graph, run: Run) -> None:
+    node = _chosen(graph, run)
+
+    def work(_: object) -> Sway:
+        from gcncore.nn.explaining import sway
+
+        return sway(graph, run, node)
+
+    sway = cache.computed(("sway", identity(graph, run), node), work, "Tracing the prediction")
+    names, strongest = run.classes.names, sway.strongest(8)
+    nodes, shown = surroundings(graph, node, strongest if len(strongest) else None)
+    title = f"sway towards {names[sway.predicted]}"
+    panel = Panel(
+        Colouring("signed", title, sway.shares[nodes]),
+        "" if shown is graph else f"The {len(nodes)} nodes around {graph.names[node]}",
+        marks=(Mark("chosen node", "ring", nodes == node),),
+    )
+    scene = Scene(shown, results.layout(shown), (panel,), description="What swayed one prediction")
+    left, right = stage.beside()
+    with left:
+        on = {"node": lambda clicked: shared.choose_node(graph, int(nodes[clicked]))}
+        stage.show(scene, "sway", share=SHARE, on=on)
+    with right:
+        chart.show(explanations.chances(run.probabilities[node], names), "chances", share=0.42 * SHARE)
+        bars = explanations.sway([graph.names[each] for each in strongest], sway.shares[strongest])
+        chart.show(bars, "sway", share=0.58 * SHARE)
+    formula = r"s_j = X_j \cdot \nabla_{X_j} (z_{\text{1st}} - z_{\text{2nd}})"
+    text.explain(formula, _sentence(graph, run, sway))
+
+
+def _chosen(graph: Graph, run: Run) -> int:
+    """The clicked node, or until there is one, the wrong test node with most neighbours."""
+    wrong = run.test[run.predictions[run.test] != run.classes.codes[run.test]]
+    if len(wrong) and controls.get(key_for(graph, "node"), "") not in graph.node_numbers:
+        return int(wrong[graph.degrees[wrong].argmax()])
+    return shared.clicked_node(graph)
+
+
+def _sentence(graph: Graph, run: Run, sway: Sway) -> str:
+    node, names, label = sway.node, run.classes.names, run.classes.codes[sway.node]
+    verdict = "" if label < 0 else ", rightly" if label == sway.predicted else f", but is {names[label]}"
+    words = (
+        f"Node {graph.names[node]} is taken for {names[sway.predicted]} "
+        f"({run.probabilities[node, sway.predicted]:.0%}){verdict}. "
+    )
+    hops = hops_from(graph, node)
+    own, near, far = (text.number(sway.shares[among].sum(), 2) for among in (hops == 0, hops == 1, hops > 1))
+    rest = "" if sway.adds_up else " In this model they need not add up to the lead."
+    return (
+        f"{words}It leads {names[sway.runner_up]} by {text.number(sway.lead, 2)}: its own features give "
+        f"{own}, "
+        f"its neighbours' {near} and all others' {far}.{rest} Click another node."
+    )

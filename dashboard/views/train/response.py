@@ -1,0 +1,76 @@
+"""The frequency response that a spectral model learns, epoch by epoch."""
+
+import numpy as np
+
+from dashboard import chart, controls, jobs, results, stage, text
+from dashboard.charts import explanations
+from dashboard.views import task as tasks
+from dashboard.views.train import progress, replay, runner
+from dashboard.views.train.bench import SHARE, Bench, last_trained, opened
+from dashboard.views.train.runner import Study
+from gcncore.arrays import Floats
+from gcncore.graph import Graph
+from gcncore.learning.run import Run
+
+_GAINS = {
+    "spectral": r"g(\lambda_k) = \theta_k",
+    "chebnet": r"g(\lambda) = \operatorname{rms} \sum_k T_k(\tilde\lambda)\, W_k",
+    "polynomial": r"g(\lambda) = \operatorname{rms} \sum_k \lambda^k W_k",
+}
+
+
+def show(graph: Graph) -> None:
+    """A large graph opens on ChebNet, which needs no eigenbasis."""
+    models = [*_GAINS] if graph.node_count <= results.SMALL else ["chebnet", "polynomial", "spectral"]
+    with opened(graph, tasks.one_of(models, "response.model", last_trained(graph, models))) as bench:
+        study = bench.study("response")
+        with bench.top:
+            runner.buttons(study)
+            depth = bench.setup.config.depth or 1
+            known = study.kept.layer_names[1:] if study.kept and not study.job else ()
+            names = known or (*(f"Layer {l}" for l in range(1, depth)), "Output")
+            layer = controls.select("Layer", "response.layer", {name: name for name in names})
+        jobs.watch(study.job, lambda: _draw(bench, study, layer))
+
+
+def _draw(bench: Bench, study: Study, name: str) -> None:
+    run, live = study.latest(), study.job is not None
+    bench.report_on(study, run)
+    if run is None or run.frequencies is None or run.frame_responses is None or run.frame_epochs is None:
+        if run is not None:
+            bench.report(0, "This run was saved without its response. Press Start to train it again.")
+        progress.invite(bench)
+        return
+    layer = run.layer_names[1:].index(name) if name in run.layer_names[1:] else 0
+    gains, free = run.frame_responses[:, layer], run.config.model == "spectral"
+    look = replay.Look(layer=layer + 1 - len(run.layer_names))
+    left, right = stage.beside(1)
+    with left:
+        stage.show(replay.scene(bench.setup.graph, run, look, live=live), "response", share=SHARE)
+    with right:
+        chart.show(
+            explanations.response(run.frequencies, gains, free=free),
+            "response",
+            share=SHARE,
+            follows=None if live else ("response", run.frame_epochs),
+            frames=() if live else [{"y": np.round(gain.astype(float), 5)} for gain in gains],
+        )
+    text.explain(
+        _GAINS[run.config.model], _sentence(run, run.frequencies, gains[-1], run.layer_names[layer + 1])
+    )
+
+
+def _sentence(run: Run, frequencies: Floats, gain: Floats, name: str) -> str:
+    most, least = (
+        f"{text.number(gain[at], 3)} at λ = {abs(frequencies[at]):.2f}"
+        for at in (gain.argmax(), gain.argmin())
+    )
+    kind = (
+        f"Each of the {len(frequencies):,} frequencies has a free gain, which nothing ties to the next."
+        if run.config.model == "spectral"
+        else "It is the typical size of the layer's filters, one for each pair of channels."
+    )
+    return (
+        f"{name}, after {run.epochs} epochs: the gain runs from {least} to {most}. {kind} Play to see it "
+        "move."
+    )

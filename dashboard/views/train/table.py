@@ -1,0 +1,128 @@
+"""Kipf and Welling's table of propagations, run on the visitor's graph."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from dashboard import chart, controls, jobs, text
+from dashboard.charts import learning
+from dashboard.jobs import Job
+from dashboard.state import held
+from dashboard.views import task as tasks
+from dashboard.views.train.bench import SHARE, Bench, opened
+from gcncore.graph import Graph
+from gcncore.learning.config import TrainConfig
+from gcncore.learning.propagation_table import FURTHER_ROWS, ROWS, Row, Scored
+from gcncore.parameters import Parameter
+
+_JOB = "propagations"
+_SEEDS = Parameter("seeds", "Seeds", 5, 1, 20)
+
+
+@dataclass(frozen=True)
+class _Table:
+    subject: object
+    scores: Mapping[str, Scored]
+    finished: bool = False
+
+
+def show(graph: Graph) -> None:
+    with opened(graph, lambda _: TrainConfig()) as bench:
+        with bench.notices:
+            job = jobs.running(_JOB, bench.setup.digest)
+            testable = bench.task is not None and len(bench.task.test) > 0
+            if bench.task and not testable:
+                text.notice(
+                    "The table needs test nodes. Choose labels that cover more than the training nodes."
+                )
+        with bench.top:
+            button = st.container()
+            seeds = controls.number(_SEEDS, "table.seeds")
+            rows = ROWS | (
+                FURTHER_ROWS if controls.toggle("Also the plain mean and sums", "table.further") else {}
+            )
+        if job:
+            button.button("Stop", on_click=job.stop, width="stretch")
+        else:
+            button.button(
+                "Run the table",
+                on_click=_start,
+                args=(bench.setup, rows, seeds),
+                type="primary",
+                disabled=not testable,
+                width="stretch",
+            )
+        jobs.watch(job, lambda: _draw(bench, rows, job))
+
+
+def _draw(bench: Bench, rows: Mapping[str, Row], job: Job[_Table] | None) -> None:
+    table = job.latest() if job else _kept().get(bench.setup.digest)
+    scores = {name: each for name, each in table.scores.items() if name in rows} if table else {}
+    stale = table is not None and table.subject != _subject(bench.setup)
+    if stale:
+        words = "Stale: the labels, features, split or seed have changed since this table."
+    elif job:
+        words = f"{job.message or 'Starting'}…"
+    elif table:
+        runs = sum(len(each.accuracies) for each in table.scores.values())
+        words = f"{'Finished' if table.finished else 'Stopped'} after {runs} runs"
+    else:
+        words = "Not run yet"
+    bench.report(job.share if job else float(table is not None), words)
+    left, right = st.columns([1.2, 1])
+    lines = (
+        f"| {name} | ${row.formula}$ | {_figure(scores[name]) if name in scores else ''} |"
+        for name, row in rows.items()
+    )
+    left.markdown("\n".join(["| Propagation | Layer | Test, % |", "|---|---|--:|", *lines]))
+    with right:
+        majority = bench.task.majority_accuracy if bench.task and not stale else None
+        chart.show(learning.propagations(list(rows), scores, majority), "propagations", share=SHARE)
+    text.explain(r"\text{mean} \pm \text{s.d. over seeds}", _sentence(scores))
+
+
+def _figure(scored: Scored) -> str:
+    return f"{100 * scored.mean:.1f}" + (
+        f"&nbsp;±&nbsp;{100 * scored.spread:.1f}" if scored.accuracies[1:] else ""
+    )
+
+
+def _sentence(scores: Mapping[str, Scored]) -> str:
+    if len(scores) < 2:
+        return (
+            "Which propagation suits this graph? Run the table: each row is a two-layer network with Kipf "
+            "and "
+            "Welling's recipe, on the same split and seeds."
+        )
+    best, second, *_ = sorted(scores, key=lambda name: -scores[name].mean)
+    gap, spread = scores[best].mean - scores[second].mean, max(scores[best].spread, scores[second].spread)
+    words = f"{best} is highest, at {scores[best].mean:.1%}, and {second} next, at {scores[second].mean:.1%}."
+    if not scores[best].accuracies[1:] or not scores[second].accuracies[1:]:
+        return f"{words} One seed says nothing of the spread."
+    return f"{words} The gap is {'larger' if gap > spread else 'no larger'} than the spread between seeds."
+
+
+def _start(setup: tasks.Setup, rows: Mapping[str, Row], seeds: int) -> None:
+    kept = _kept()
+
+    def work(job: Job[_Table]) -> _Table:
+        job.message = "Loading PyTorch"
+        from gcncore.nn.scoring import propagation_tables
+
+        table = _Table(_subject(setup), {})
+        job.peek = lambda: table
+        for scores in propagation_tables(setup.graph, setup.config, rows, seeds, setup.device, job):
+            table = kept[setup.digest] = replace(table, scores=scores)
+        return replace(table, finished=True)
+
+    jobs.start(_JOB, setup.digest, work, lambda table: kept.update({setup.digest: table}))
+
+
+def _subject(setup: tasks.Setup) -> object:
+    return setup.graph.content_digest, setup.config
+
+
+def _kept() -> dict[str, _Table]:
+    """The last table of each graph."""
+    return held("propagation tables", dict)
