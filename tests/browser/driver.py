@@ -9,17 +9,19 @@ from contextlib import contextmanager, suppress
 
 from playwright.sync_api import expect
 
-PATIENCE = 90_000
+PATIENCE = 40_000
 expect.set_options(timeout=PATIENCE)
 
 
 @contextmanager
-def running_app(*arguments, command=(sys.executable, "-m", "gcncore"), **options):
+def running_app(*arguments, **options):
     """The address and the process of `gcncore app`."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    process = subprocess.Popen([*command, "app", *arguments, "--port", str(port), "--no-browser"], **options)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "gcncore", "app", *arguments, "--port", str(port), "--no-browser"], **options
+    )
     address = f"http://127.0.0.1:{port}"
     try:
         for _ in range(PATIENCE // 50):

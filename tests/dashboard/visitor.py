@@ -7,21 +7,12 @@ from pathlib import Path
 
 import numpy as np
 from streamlit.testing.v1 import AppTest
+from streamlit.util import calc_hash
 
 from dashboard.state import Session
+from tests.scenes import decode_scene
 
 APP = Path(__file__).parents[2] / "dashboard" / "app.py"
-
-
-def decode_scene(data):
-    length = int.from_bytes(data[:4], "little")
-
-    def revive(value):
-        if "array" not in value:
-            return value
-        return np.frombuffer(data, value["array"], value["length"], 4 + length + value["offset"])
-
-    return json.loads(data[4 : 4 + length], object_hook=revive)
 
 
 def _revive_plotly(value):
@@ -44,8 +35,6 @@ class Visitor:
 
     def go(self, page):
         """AppTest can switch only to pages that are files, so the page is named as a browser names it."""
-        from streamlit.util import calc_hash
-
         self.app._page_hash = calc_hash(page)
         return self.run()
 

@@ -1,0 +1,139 @@
+"""The dashboard in a real browser: start-up, repaints, frame rates and memory, beside Streamlit and Plotly.
+
+Run it from the checkout as `python -m benchmarks.app`, with the dev extra and Chromium.
+"""
+
+import shutil
+import statistics
+import time
+from pathlib import Path
+
+import numpy as np
+import plotly
+import psutil
+from playwright.sync_api import expect, sync_playwright
+
+import gcncore as gc
+from tests.browser.driver import App, running_app
+
+FRAME_RATE = """async ({ stage }) => {
+  const { transport } = stage;
+  let frames = 0;
+  const start = performance.now();
+  while (performance.now() - start < 4000) {
+    transport.seek(frames++ % (transport.last + 1), false);
+    await new Promise(requestAnimationFrame);
+  }
+  return frames / ((performance.now() - start) / 1000);
+}"""
+
+# From the key press on a control until the frame that shows the new scene has been drawn.
+WATCH_REPAINT = """({ stage }) => {
+  window.repaint = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
+    const scene = stage.scene;
+    const finish = () => resolve(performance.now() - timeStamp);
+    const look = () => requestAnimationFrame(stage.scene === scene ? look : finish);
+    look();
+  }, { once: true, capture: true }));
+}"""
+
+PLOTLY_FRAME_RATE = """async ([frames, edges]) => {
+  const along = (axis) => edges.flatMap(([u, v]) => [axis[u], axis[v], null]);
+  const traces = ([x, y]) => [
+    { mode: "lines", line: { width: 1 }, x: along(x), y: along(y) },
+    { mode: "markers", x, y },
+  ];
+  await Plotly.react(document.body, traces(frames[0]), { width: 600, height: 500 });
+  const start = performance.now();
+  for (const frame of frames) {
+    await Plotly.react(document.body, traces(frame), { width: 600, height: 500 });
+    await new Promise(requestAnimationFrame);
+  }
+  return frames.length / ((performance.now() - start) / 1000);
+}"""
+
+
+def repaint_times(app: App, control: str, keys: list[str]) -> str:
+    field = app.page.get_by_role("spinbutton", name=control, exact=True)
+    times = []
+    for key in keys:
+        field.fill(key)
+        app.stage.evaluate(WATCH_REPAINT)
+        field.press("Enter")
+        times.append(app.page.evaluate("window.repaint"))
+        app.settle()
+    return f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms"
+
+
+def plotly_frame_rate(browser, graph: gc.Graph) -> float:
+    page = browser.new_page()
+    page.add_script_tag(path=Path(plotly.__file__).parent / "package_data" / "plotly.min.js")
+    start, end = gc.layout(graph), np.random.default_rng(0).normal(size=(graph.node_count, 2))
+    frames = [(start + end * share).T.tolist() for share in np.linspace(0, 1, 20)]
+    rate = page.evaluate(PLOTLY_FRAME_RATE, [frames, graph.edges.tolist()])
+    page.close()
+    return rate
+
+
+def main() -> None:
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        started = time.perf_counter()
+        with running_app() as (address, process):
+            page = browser.new_page()
+            page.goto(address)
+            page.locator(".stage .legend b").wait_for()
+            print(f"Command to first picture: {time.perf_counter() - started:.1f} s")
+            page.close()
+
+            sizes = []
+            app = App(browser, address)
+            app.page.on(
+                "websocket", lambda socket: socket.on("framereceived", lambda data: sizes.append(len(data)))
+            )
+            app.page.reload()
+            app.select("Graph", "Cora")
+            app.go("Modes")
+            expect(app.stage.locator("output")).to_contain_text("mode 78")
+            print("Cora, another mode:", repaint_times(app, "Mode", [str(k) for k in range(79, 94)]))
+            app.go("Filters")
+            app.select("Signal", "Noise")
+            print(
+                "Cora, a new signal filtered exactly:",
+                repaint_times(app, "Noise seed", [str(k) for k in range(2, 17)]),
+            )
+
+            app.go("Train")
+            app.press("Full")
+            app.page.get_by_role("button", name="Start").click()
+            app.page.get_by_text("of work on").wait_for()
+            app.wait_until("stage.scene.timeline")
+            app.settle()
+            ours = app.stage.evaluate(FRAME_RATE)
+            memory = psutil.Process(process.pid).memory_info().rss / 1e6
+            print(f"Largest message on these pages: {max(sizes) / 1e6:.2f} MB")
+            print(f"Server with Cora, its full basis and a run: {memory:.0f} MB")
+
+            app.go("Graph")
+            app.select("Graph", "Scale-free")
+            app.type("Nodes", 20_000)
+            for _ in range(3):
+                app.page.get_by_role("slider", name="Edges of a new node").press("ArrowRight")
+            app.wait_until("stage.scene.edges.length > 199000")
+            app.go("Modes")
+            app.wait_until("stage.scene.timeline")
+            recolouring = app.stage.evaluate(FRAME_RATE)
+            app.go("Depth")
+            app.wait_until("stage.scene.panels[0].track")
+            moving = app.stage.evaluate(FRAME_RATE)
+            print(
+                f"20,000 nodes, 100,000 edges: {moving:.0f} frames a second moving, {recolouring:.0f} "
+                "recolouring"
+            )
+            app.page.context.close()
+        peer = plotly_frame_rate(browser, gc.example("cora"))
+        print(f"Cora's embedding moving: {ours:.0f} frames a second; Plotly {peer:.1f} ({ours / peer:.0f}×)")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+"""The app runs when it is installed outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import App, running_app
+
+ROOT = Path(__file__).parents[2]
+
+
+def pip(*arguments):
+    subprocess.run(
+        [sys.executable, "-m", "pip", *map(str, arguments), "-q", "--no-deps", "--no-build-isolation"],
+        check=True,
+    )
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_serves_its_own_pages(browser, tmp_path, source):
+    pytest.importorskip("hatchling")
+    if source == "wheel":
+        pip("wheel", ROOT, "--wheel-dir", tmp_path)
+        (requirement,) = tmp_path.glob("*.whl")
+    elif (ROOT / ".git").exists() and shutil.which("git"):
+        requirement = f"git+{ROOT.as_uri()}"
+    else:
+        pytest.skip("this is not a git checkout")
+    site = tmp_path / "site"
+    pip("install", requirement, "--target", site)
+    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"bin", "gcncore"}
+    with (site / "gcncore/_bundle/dashboard/app.py").open("a") as script:
+        script.write("\nst.text('the installed copy')\n")
+
+    (tmp_path / "edges.csv").write_text("a,b\nb,c\n")
+    environment = os.environ | {"PYTHONPATH": str(site)}
+    with running_app("edges.csv", cwd=tmp_path, env=environment) as (address, _):
+        app = App(browser, address, "modes")
+        expect(app.page.get_by_text("the installed copy")).to_be_attached()
+        expect(app.stage.locator("output")).to_have_text("mode 1, λ = 1")
+        expect(app.page.locator(".chart .main-svg").first).to_be_visible()
+        app.page.context.close()

@@ -1,0 +1,96 @@
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from streamlit import config
+
+from dashboard import cache, jobs, server, text
+from dashboard.state import Session
+from gcncore import InputError, example
+
+
+def counting(job):
+    done = []
+    job.peek = lambda: len(done)
+    while True:
+        job(0, "")
+        done.append(1)
+
+
+def test_a_job_takes_only_the_steps_that_it_is_given_and_keeps_them_when_stopped():
+    kept = []
+    job = jobs.Job(counting, kept.append, lambda: True, steps=1)
+    job.step()
+    while job.latest() != 2:
+        assert not job.wait(0.01)
+    job.stop()
+    assert job.wait(30)
+    assert kept == [2]
+
+
+def test_a_job_that_nobody_wants_ends(monkeypatch):
+    monkeypatch.setattr(jobs, "_GRACE_SECONDS", 0)
+    job = jobs.Job(counting, [].append, lambda: False, steps=0)
+    assert job.wait(30)
+    assert job.stopped
+
+
+def test_the_cache_computes_once_forgets_failures_and_is_bounded_in_bytes(monkeypatch):
+    monkeypatch.setattr(cache, "_results", cache.LRUCache(10**6, cache.size_of))
+    calls = []
+
+    def work(_):
+        calls.append(threading.current_thread())
+        if len(calls) == 1:
+            raise InputError("not yet")
+        return np.zeros(50_000)
+
+    with pytest.raises(InputError):
+        cache.computed("a", work, "")
+    assert cache.computed("a", work, "") is cache.computed("a", work, "")
+    assert len(calls) == 2
+    for key in "bcd":
+        cache.computed(key, work, "")
+    assert sorted(cache._results) == ["c", "d"]
+
+
+def test_replacing_a_graph_can_be_undone_and_redone():
+    first, second, session = example("path"), example("ring"), Session()
+    session.adopt(first)
+    session.settings["laplacian"] = "combinatorial"
+    session.adopt(second)
+    session.settings["laplacian"] = "symmetric"
+    session.bring_back(0)
+    assert (session.own, session.settings["laplacian"]) == (first, "combinatorial")
+    session.bring_back(0)
+    assert (session.own, session.settings["laplacian"]) == (second, "symmetric")
+
+
+def test_a_code_span_cannot_be_closed_from_inside():
+    assert text.literal("a``b\n\n# c") == "``` a``b # c ```"
+
+
+def test_the_launcher_uses_real_options_and_stays_on_loopback():
+    options = [flag.removeprefix("--").split("=") for flag in server.flags("127.0.0.1", 1234, False)]
+    assert {name for name, _ in options} <= set(config.get_config_options())
+    for pair in (
+        ["server.address", "127.0.0.1"],
+        ["server.allowedHosts", "localhost"],
+        ["runner.postScriptGC", "false"],
+    ):
+        assert pair in options
+
+
+def test_pages_that_train_nothing_load_no_torch():
+    script = """
+import sys
+from tests.dashboard.visitor import Visitor
+guest = Visitor("graph")
+for page in ("modes", "filters", "depth"):
+    assert guest.go(page).scenes
+assert "torch" not in sys.modules
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
