@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array
 
 from gcncore.arrays import Floats, Integers
 from gcncore.words import counted, look_up
@@ -41,22 +41,33 @@ def merge_edges(
     is_zero = weights == 0
     is_loop = (sources == targets) & ~is_zero
     keep = ~is_loop & ~is_zero
-    u, v = sources[keep].astype(np.int64), targets[keep].astype(np.int64)
-    keys = 2 * (np.minimum(u, v) * node_count + np.maximum(u, v)) + (u > v)  # the last bit is the direction
-    order = np.argsort(keys)
-    arcs, arc_weights = _merge_runs(keys[order], weights[keep][order], repeats)
-    pairs, pair_weights = _merge_runs(arcs // 2, arc_weights, directions)
-    upper = coo_array((pair_weights, np.divmod(pairs, max(node_count, 1))), shape=(node_count, node_count))
+    keys, merged = _merge_runs(
+        *_sorted_arcs(node_count, sources[keep], targets[keep], weights[keep]), repeats
+    )
+    arcs = len(keys)
+    keys, merged = _merge_runs(keys // 2, merged, directions)
+    index = np.int32 if max(node_count, 2 * len(keys)) < 2**31 else np.int64
+    starts = np.searchsorted(keys, np.arange(node_count + 1) * node_count).astype(index)
+    upper = csr_array(
+        (merged, (keys % max(node_count, 1)).astype(index), starts), shape=(node_count, node_count)
+    )
 
     self_loops = len(np.unique(sources[is_loop]))
     changes = [
-        (len(arcs) - len(pairs), "pair", f"Merged the two directions of {{}}, {direction_rule}."),
-        (len(keys) - len(arcs), "repeated edge", f"Merged {{}}, {repeat_rule}."),
+        (arcs - len(keys), "pair", f"Merged the two directions of {{}}, {direction_rule}."),
+        (int(keep.sum()) - arcs, "repeated edge", f"Merged {{}}, {repeat_rule}."),
         (self_loops, "self-loop", "Set aside {}."),
         (int(is_zero.sum()), "edge", "Left out {} of weight 0."),
     ]
     notes = tuple(note.format(counted(number, noun)) for number, noun, note in changes if number)
     return MergedEdges(csr_array(upper + upper.T), self_loops, notes)
+
+
+def _sorted_arcs(node_count: int, u: Integers, v: Integers, weights: Floats) -> tuple[Integers, Floats]:
+    """A key for each edge, sorted, with its weight. The key's last bit is the direction."""
+    keys = 2 * (np.minimum(u, v).astype(np.int64) * node_count + np.maximum(u, v).astype(np.int64)) + (u > v)
+    order = np.argsort(keys)
+    return keys[order], weights[order]
 
 
 def _merge_runs(keys: Integers, weights: Floats, rule: str) -> tuple[Integers, Floats]:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 from gcncore import limits
 from gcncore.io import vocabulary as words
@@ -38,8 +38,8 @@ def unpack(source: Source, graph_suffixes: Collection[str]) -> tuple[Source, Sou
         )
         if opener:
             with opener(io.BytesIO(source.data)) as stream:
-                size = stream.seek(limits.UNPACKED_BYTES.most - unpacked + 1)  # counts, and keeps nothing
-                limits.UNPACKED_BYTES.check(unpacked := unpacked + size, source.name)
+                size = _measure(stream, unpacked, source.name)
+                unpacked += size
                 stream.seek(0)
                 name = re.sub(r"(?i)\.(gz|bz2|xz)$", "", source.name)
                 source = replace(source, name=name, data=stream.read(size))
@@ -52,6 +52,15 @@ def unpack(source: Source, graph_suffixes: Collection[str]) -> tuple[Source, Sou
         else:
             return source, nodes
     raise source.error("The archive is packed inside others too many times. Unpack it first.")
+
+
+def _measure(stream: IO[bytes], unpacked: int, name: str) -> int:
+    """The size of a stream, checked against the limits while nothing of it is kept."""
+    size = lines = 0
+    while block := stream.read(2**18):
+        limits.UNPACKED_BYTES.check(unpacked + (size := size + len(block)), name)
+        limits.LINES.check(lines := lines + (block.count(b"\n") if b"\n" in block else 0), name)
+    return size
 
 
 def open_zip(source: Source) -> zipfile.ZipFile:

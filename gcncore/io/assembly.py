@@ -115,8 +115,7 @@ def _numbered(source: Source, starts: Cells, ends: Cells) -> tuple[Cells, Intege
     """The ids in order of first appearance, and each edge's ends as numbers among them."""
     count, most = len(starts), limits.NODES.most
     if count > 2 * most:  # refuse early, before a table of all the ids is built
-        step = count // (2 * most)
-        limits.NODES.check(len(joined(starts[::step], ends[::step]).unique()), source.name)
+        limits.NODES.check(len(joined(starts[: most + 1], ends[: most + 1]).unique()), source.name)
     encoded = joined(starts, ends).dictionary_encode()
     limits.NODES.check(len(encoded.dictionary), source.name)
     codes = np.asarray(encoded.indices).reshape(2, count)

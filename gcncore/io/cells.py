@@ -129,3 +129,10 @@ def lookalikes(cells: Cells) -> list[str]:
     first = find(folded := pc.utf8_lower(pc.utf8_normalize(cells, "NFKC")), folded)
     later = np.flatnonzero(first != np.arange(len(cells)))[:1]
     return texts(cells.take(np.r_[first[later], later]))
+
+
+def share_memory_with_numpy() -> None:
+    """Arrow's own allocator keeps what it frees, which near the limits is gigabytes that NumPy then lacks."""
+    import pyarrow as pa
+
+    pa.set_memory_pool(pa.system_memory_pool())

@@ -25,8 +25,10 @@ def lines_of(source: Source) -> Cells:
     import pyarrow.compute as pc
 
     text = source.text()
-    limits.CELLS.check(max(map(text.count, "\t;,|")), source.name)
-    return pc.split_pattern(cells_of([text]), "\n").flatten()
+    limits.CELLS.check(max((text.count(mark) for mark in "\t;,|" if mark in text), default=0), source.name)
+    whole = cells_of([text])
+    del text
+    return pc.split_pattern(whole, "\n").flatten()
 
 
 def read_grid(source: Source, *, one_column: bool = False) -> Grid:

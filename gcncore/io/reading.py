@@ -12,6 +12,7 @@ from gcncore.errors import InputError
 from gcncore.graph import Graph
 from gcncore.io.archives import unpack
 from gcncore.io.assembly import assemble
+from gcncore.io.cells import share_memory_with_numpy
 from gcncore.io.delimited import read_grid
 from gcncore.io.formats import FORMATS, GRAPH_SUFFIXES, binary_format, format_of
 from gcncore.io.options import Import, ReadError, ReadOptions, Understood, Upload
@@ -89,6 +90,8 @@ def _read(packed: Source, nodes: Source | None) -> Graph:
         raise source.error("The file is empty. Give it an edge a line, such as 'a,b'.")
     name = source.found["format"] = format_of(source)
     FORMATS[name].limit.check(len(source.data), source.name)
+    if len(source.data) > 50 * limits.MB:
+        share_memory_with_numpy()
     contents = FORMATS[name].read(source)
     if nodes and (packed_nodes or contents.node_grid):
         source.notes.append(f"Took {nodes.name} as the node table instead.")

@@ -30,6 +30,7 @@ class Source:
     def encoding(self) -> str:
         import chardet
 
+        limits.LINES.check(self.data.count(b"\n") or self.data.count(b"\r"), self.name)
         among: dict[str, Any] = {
             "encoding_era": chardet.EncodingEra.MODERN_WEB,
             "exclude_encodings": ["utf-7"],
@@ -55,7 +56,6 @@ class Source:
 
     def text(self) -> str:
         """The content, with every line ending in a line feed."""
-        limits.LINES.check(max(self.data.count(b"\n"), self.data.count(b"\r")), self.name)
         encoding = self.encoding
         try:
             text = self.data.decode(encoding)
