@@ -29,8 +29,12 @@ def errors(found: Approximations, of_signal: Floats | None) -> Figure:
     traces = [line(found.orders, np.maximum(found.gaps, _ROUND_OFF), "curve", ORANGE)]
     if of_signal is not None:
         traces.append(line(found.orders, np.maximum(of_signal, _ROUND_OFF), "signal", BLUE))
-    wide = min(trace["y"].min() for trace in traces) < 0.01 * found.gaps.max()
-    axis = {"type": "log"} if wide else {"type": "linear", "rangemode": "tozero"}
+    decades = np.ptp(np.log10([trace["y"] for trace in traces]))
+    axis = (
+        {"type": "log", "dtick": np.ceil(decades / 4)}
+        if decades > 2
+        else {"type": "linear", "rangemode": "tozero"}
+    )
     return figure(traces, "order K", "error", yaxis=axis, showlegend=True)
 
 

@@ -93,8 +93,12 @@ def step_response(
 
 def growth(norms: Floats) -> Figure:
     """On a logarithmic axis if the size changes more than a hundredfold."""
-    wide = norms.min() > 0 and norms.max() > 100 * norms.min()
-    axis = {"type": "log"} if wide else {"type": "linear", "rangemode": "tozero"}
+    decades = np.ptp(np.log10(norms)) if norms.all() else 0
+    axis = (
+        {"type": "log", "dtick": np.ceil(decades / 3)}
+        if decades > 2
+        else {"type": "linear", "rangemode": "tozero"}
+    )
     return figure([line(np.arange(len(norms)), norms, "size", BLUE)], "steps k", "size ‖y‖", yaxis=axis)
 
 

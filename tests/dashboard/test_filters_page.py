@@ -55,6 +55,14 @@ def test_wavelets_add_up_to_the_clicked_node(tab):
     close(sum(trace["y"] for trace in guest.charts[0]), np.ones(400))
 
 
+def test_on_a_large_graph_wavelets_are_shown_close_up(tab):
+    guest = tab("Wavelets", example("ring", nodes=1000))
+    nodes, near = [int(name) for name in guest.scenes[0]["names"]], guest.values(3)[0]
+    whole = guest.set({"wavelets.close": False}).values(3)[0]
+    close(near, whole[nodes])
+    assert (len(nodes) < 30, len(whole), near.sum() >= 0.99) == (True, 1000, True)
+
+
 def test_steps_are_plotted_over_their_own_operator(tab):
     guest = tab("Steps", **{"steps.k": 5})
     A, frames = renormalized(KARATE).toarray(), guest.values()

@@ -53,7 +53,7 @@ def truth_choice(graph: Graph) -> tuple[str, Floats]:
     if graph.labels and graph.labels.names:
         signs = class_signal(graph.labels, 0)
         signals["labels"] = "class", np.where(signs, signs, np.nan)
-        options["labels"] = f"Labels: +1 for {graph.labels.names[0]}, else −1"
+        options["labels"] = f"Labels: ±1 by {graph.labels.names[0]}"
     signals["position"] = "position", results.layout(graph)[:, 0]
     options["position"] = "Position, left to right"
     return signals[controls.select("Signal", key_for(graph, "truth"), options)]

@@ -65,11 +65,13 @@ def show(graph: Graph) -> None:
     scene = Scene(
         graph, results.layout(graph), tuple(panels), timeline, description="A filtered impulse by order"
     )
-    on = {
-        "frame": lambda index: controls.put("series.order", orders[index]),
-        "node": partial(shared.choose_node, graph),
-    }
-    stage.show(scene, "series", share=0.6, on=on)
+
+    def choose_order(index: int) -> None:
+        controls.put("series.order", orders[index])
+
+    stage.show(
+        scene, "series", share=0.6, on={"frame": choose_order, "node": partial(shared.choose_node, graph)}
+    )
 
     reached = (hops <= K).sum(axis=1)
     left, middle, right = st.columns([1.3, 1.1, 0.9])

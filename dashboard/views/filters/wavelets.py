@@ -1,5 +1,6 @@
 """A bank of wavelets at a clicked node: each is local both on the graph and in the spectrum."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,11 +17,19 @@ from gcncore.spectral.measures import share_within
 from gcncore.spectral.signals import impulse
 from gcncore.visual.scene import Colouring, Panel, Scene
 
+_SHOWN_SHARE = 0.99
+
 
 def show(graph: Graph) -> None:
     with st.sidebar:
-        node, marks = source_choice(graph, "centre")
+        node, (ring,) = source_choice(graph, "centre")
         bands, ratio = controls.number(BANDS, "wavelets.bands"), controls.number(RATIO, "wavelets.ratio")
+        close = graph.node_count > results.SMALL and controls.toggle(
+            "Close up",
+            "wavelets.close",
+            True,
+            help=f"Show only the hops that hold {_SHOWN_SHARE:.0%} of every wavelet.",
+        )
         with st.expander("More"):
             kind = shared.laplacian_choice()
     largest = results.ceiling(graph, kind)
@@ -37,16 +46,24 @@ def show(graph: Graph) -> None:
     with st.sidebar:
         downloads.table(graph, "wavelets", lambda: named)
 
-    panels = tuple(
-        Panel(Colouring("signed", name if bands <= 3 else "ψ", part), name, marks=marks)
-        for name, part in named.items()
-    )
-    scene = Scene(graph, results.layout(graph), panels, description="Wavelets at one node, finest first")
     hops = hops_from(graph, node)
     shares = {name: share_within(hops, np.abs(part)) for name, part in named.items()}
+    radius = (
+        max(2, *(int(np.argmax(share >= _SHOWN_SHARE)) for share in shares.values())) if close else np.inf
+    )
+    shown = np.flatnonzero(hops <= radius)
+    marks = (replace(ring, mask=ring.mask[shown]),)
+    panels = tuple(
+        Panel(Colouring("signed", name if bands <= 3 else "ψ", part[shown]), name, marks=marks)
+        for name, part in named.items()
+    )
+    view = graph if len(shown) == graph.node_count else graph.subgraph(shown)
+    scene = Scene(
+        view, results.layout(graph)[shown], panels, description="Wavelets at one node, finest first"
+    )
     left, right = stage.beside()
     with left:
-        stage.show(scene, "wavelets", on={"node": partial(shared.choose_node, graph)})
+        stage.show(scene, "wavelets", on={"node": partial(shared.choose_node, view)})
     with right:
         chart.show(charts.bank(bank, largest), "bank", share=0.55)
         chart.show(charts.reach(shares), "reach", share=0.45)
