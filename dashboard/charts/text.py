@@ -38,7 +38,7 @@ def mixing(result: TextRun) -> Figure:
     traces = [line(MIXES, result.mix_curve(part), part, PARTS[part]) for part in parts]
     traces.append(dots([result.mix], [result.accuracy(parts[-1])], "in use", PARTS[parts[-1]], 13))
     values = [share for trace in traces for share in trace["y"]]
-    yaxis = {"tickformat": ".1%", "range": [min(values) - 0.01, min(max(values) + 0.01, 1.002)]}
+    yaxis = {"tickformat": ".1%", "nticks": 6, "range": [min(values) - 0.01, max(values) + 0.001]}
     return figure(traces, "λ: 0 is the encoder, 1 the GCN", "accuracy", showlegend=True, yaxis=yaxis)
 
 
@@ -73,6 +73,7 @@ def strongest_words(words: Mapping[str, Sequence[tuple[str, float]]], first_code
             "ticktext": labels,
             "showgrid": False,
             "automargin": False,
+            "ticklabelstandoff": 4,
         }
         where = {"x": left + 0.42 / columns, "y": ceiling - 0.08, "xref": "paper", "yref": "paper"}
         heading = f"<b>{plain(shortened(name, 18))}</b>"

@@ -22,9 +22,10 @@ class Example:
 
 
 def _topics(progress: Progress) -> Corpus:
+    """Only two sentences of each topic train, so that the graph has work to do."""
     _, *rows = (files("gcncore.text") / "topics.tsv").read_text(encoding="utf-8").splitlines()
-    texts, labels = zip(*((*row.split("\t"), "")[:2] for row in rows), strict=True)
-    return make_corpus(texts, labels, title="Four topics")
+    texts, labels, splits = zip(*((*row.split("\t"), "", "")[:3] for row in rows), strict=True)
+    return make_corpus(texts, labels, np.array([_PARTS[split] for split in splits]), title="Four topics")
 
 
 def _r8(progress: Progress) -> Corpus:

@@ -1,5 +1,7 @@
 """The documents' embedding as it trains, beside the accuracy and the baselines'."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dashboard import cache, chart, controls, stage, text
@@ -9,6 +11,7 @@ from dashboard.views.text.neighbourhood import chosen_key
 from dashboard.views.text.runner import Study
 from gcncore.arrays import Floats, Integers
 from gcncore.graph import Graph
+from gcncore.progress import Progress
 from gcncore.projection import project
 from gcncore.text.baselines import unit_tf_idf
 from gcncore.text.graph import TextGraph
@@ -21,7 +24,11 @@ TEXT_GCN = r"Z = \hat A\, \sigma(\hat A\, I\, W_1)\, W_2"
 BERT_GCN = (
     r"Z = \hat A\, \sigma\big(\hat A \left[\begin{smallmatrix} X \\ 0 \end{smallmatrix}\right] W_1\big)\, W_2"
 )
+SHARE = 0.97
+"""Of the page's height, under the line on how training stands."""
 _MOST_MARKED = 600
+_MOST_NAMED = 130
+"""The stage prints the names of so few nodes, and texts would hide the picture, so these get numbers."""
 
 
 def show(study: Study) -> None:
@@ -33,9 +40,9 @@ def show(study: Study) -> None:
         left, right = stage.beside()
         if result is None:
             with left:
-                stage.show(scene(text_graph, graph, start, "Before training: TF-IDF"), STAGE)
+                stage.show(scene(text_graph, graph, start, "Before training: TF-IDF"), STAGE, share=SHARE)
             with right:
-                chart.show(learning.split(text_graph.corpus), "text split")
+                chart.show(learning.split(text_graph.corpus), "text split", share=SHARE)
             train = len(text_graph.corpus.train)
             text.explain(
                 formula, f"Only {train:,} documents show their labels; the words must carry them on."
@@ -53,12 +60,13 @@ def show(study: Study) -> None:
             picture = scene(
                 text_graph, graph, positions, "Documents in the hidden layer", predictions, timeline
             )
-            stage.show(picture, STAGE, on={"node": lambda node: open_document(text_graph, node)})
+            stage.show(picture, STAGE, share=SHARE, on={"node": lambda node: open_document(text_graph, node)})
         with right:
             follows = None if live else (STAGE, run.frame_epochs)
-            chart.show(learning.accuracy(run), "text accuracy", share=0.52, follows=follows)
+            curves = learning.accuracy(run).update_traces(showlegend=True)
+            chart.show(curves, "text accuracy", share=0.58, follows=follows)
             if scores := study.scores(result):
-                chart.show(charts.comparison(scores, result.config.title), "text comparison", share=0.48)
+                chart.show(charts.comparison(scores, result.config.title), "text comparison", share=0.39)
         text.explain(formula, _sentence(result))
 
     study.watch(draw)
@@ -66,12 +74,14 @@ def show(study: Study) -> None:
 
 def documents(text_graph: TextGraph) -> tuple[Graph, Floats]:
     """The documents alone, and the principal plane of their TF-IDF."""
-    nodes = np.arange(len(text_graph.corpus))
-    return cache.computed(
-        ("documents", text_graph.content_digest),
-        lambda _: (text_graph.graph.subgraph(nodes), project(unit_tf_idf(text_graph))),
-        "Placing the documents",
-    )
+
+    def work(_: Progress) -> tuple[Graph, Floats]:
+        graph = text_graph.graph.subgraph(np.arange(count := len(text_graph.corpus)))
+        if count <= _MOST_NAMED:
+            graph = replace(graph, names=tuple(str(number + 1) for number in range(count)))
+        return graph, project(unit_tf_idf(text_graph))
+
+    return cache.computed(("documents", text_graph.content_digest), work, "Placing the documents")
 
 
 def scene(

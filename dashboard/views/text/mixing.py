@@ -37,10 +37,14 @@ def show(study: Study) -> None:
         )
         left, right = stage.beside()
         with left:
-            title = "Documents by their predicted probabilities"
-            stage.show(learning.scene(text_graph, graph, positions, title, predictions, timeline), STAGE)
+            title = "The mixed probabilities"
+            stage.show(
+                learning.scene(text_graph, graph, positions, title, predictions, timeline),
+                STAGE,
+                share=learning.SHARE,
+            )
         with right:
-            chart.show(charts.mixing(result), "text mix", follows=(STAGE, MIXES))
+            chart.show(charts.mixing(result), "text mix", share=learning.SHARE, follows=(STAGE, MIXES))
         text.explain(FORMULA, _sentence(result))
 
     study.watch(draw)
@@ -53,4 +57,7 @@ def _sentence(result: TextRun) -> str:
         return f"Predictions use {how}. No labelled document is kept for a test."
     gained = round((mixed - alone) * len(result.run.test))
     verdict = f"puts {gained:,} more right" if gained > 0 else "adds nothing here"
-    return f"On the test, the encoder alone gets {alone:.1%}, the GCN {graph:.1%} and the mix {mixed:.1%} ({how}): the graph {verdict}."
+    return (
+        f"The encoder alone gets {alone:.1%}, the GCN {graph:.1%} and the mix {mixed:.1%} ({how}): "
+        f"the graph {verdict}."
+    )

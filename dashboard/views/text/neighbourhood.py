@@ -17,7 +17,7 @@ FORMULA = (
     r"A_{dw} = \mathrm{count} \cdot \ln \frac{N}{\mathrm{df}},\quad "
     r"A_{ij} = \ln \frac{\#W(i,j)\, \#W}{\#W(i)\, \#W(j)}"
 )
-_TABLE_HEIGHT = 178
+_TABLE_HEIGHT = 234
 
 
 def chosen_key(text_graph: TextGraph) -> str:
@@ -49,13 +49,13 @@ def show(study: Study) -> None:
 def _scene(text_graph: TextGraph, near: Neighbourhood) -> Scene:
     classes = text_graph.corpus.classes
     is_word = near.nodes >= len(classes.codes)
-    codes = np.where(is_word, len(classes.names), classes.codes[np.where(is_word, 0, near.nodes)])
+    codes = np.where(is_word, -1, classes.codes[np.where(is_word, 0, near.nodes)])
     names = tuple(
         name if word else f"#{node + 1}"
         for name, node, word in zip(near.graph.names, near.nodes, is_word, strict=True)
     )
     panel = Panel(
-        Colouring("classes", "label", codes, (*classes.names, "(word)")),
+        Colouring("classes", "label", codes, classes.names),
         marks=(Mark("this document", "ring", near.nodes == near.nodes[0]),),
         edge_colouring=Colouring("amount", "weight", near.graph.weights) if near.terms else None,
     )

@@ -58,8 +58,8 @@ def uploader() -> None:
     with st.expander("Upload a corpus"):
         st.file_uploader("Corpus file", key=_FILE, on_change=_take_upload, label_visibility="collapsed")
         st.caption(
-            "A CSV or tab-separated table, gzipped or not, with the columns `text`, `label` and, if you like, "
-            "`split` (train, val, test). Rows with no label get predictions."
+            "A CSV or tab-separated table, gzipped or not, with the columns `text`, `label` and, "
+            "if you like, `split` (train, val, test). Rows with no label get predictions."
         )
 
 

@@ -28,7 +28,7 @@ def show(study: Study) -> None:
             return
         strongest = list(result.strongest_words(10 if count <= 4 else 6).items())
         shown = dict(strongest[first : first + _CLASSES_AT_ONCE])
-        chart.show(charts.strongest_words(shown, first), "text words", share=1 if len(pages) == 1 else 0.9)
+        chart.show(charts.strongest_words(shown, first), "text words", share=0.97 if len(pages) == 1 else 0.9)
         example = next(
             (
                 f" “{shortened(found[0][0], 30)}” speaks most for {shortened(name, 30)}."

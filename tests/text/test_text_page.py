@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+pytest.importorskip("streamlit")
+pytest.importorskip("plotly")
+
+from gcncore.text.settings import DEFAULT_ENCODER
+from tests.dashboard.visitor import Visitor
+
+
+def upload(visitor, content):
+    visitor.app.get("file_uploader")[0].set_value(("mine.csv", content.encode(), "text/csv"))
+    return visitor.run()
+
+
+def test_it_opens_on_a_document_whose_graph_can_be_sent_on(topics):
+    visitor = Visitor("text")
+    assert "telescope" in visitor.scenes[0]["names"]
+    assert visitor.app.dataframe[0].value.iloc[0].tolist() == ["found", "1 × ln(106 / 2)", "3.97"]
+    visitor.press("Use on the other pages")
+    assert len(visitor.go("graph").scenes[0]["names"]) == topics.graph.node_count
+
+
+def test_a_small_corpus_trains_unasked_beside_its_baselines():
+    visitor = Visitor("text", settings={"text.view": "Training"}).finish()
+    assert len(visitor.scenes[0]["names"]) == 106
+    assert len(visitor.scenes[0]["timeline"]["labels"]) > 10
+    assert visitor.charts[1][0]["y"] == ["TextGCN", "TF-IDF and logistic regression", "SGC on the same graph"]
+    assert f"{visitor.charts[1][0]['x'][0]:.1%} of 80 test documents" in visitor.words
+    assert len(visitor.set({"text.view": "Strongest words"}).charts[0]) == 4
+
+
+def test_a_bad_upload_loses_nothing():
+    visitor = upload(Visitor("text"), "text,label\n<b>goal</b>,a\nsoup,b\n,b\n")
+    assert "Document 1: <b>goal</b>" in visitor.words
+    assert "no word in the graph" in visitor.set({"text.document@mine": 3}).words
+    visitor.set({"text.document@mine": 1, "text.view": "Training"}).finish()
+    assert "No labelled document is kept for a test" in visitor.words
+    upload(visitor, "text\ngoal\n")
+    assert "no column called 'label'" in visitor.errors
+    assert len(visitor.scenes[0]["names"]) == 3
+
+
+def test_only_encoders_named_at_launch_are_offered(tiny_encoder, monkeypatch):
+    settings = {"text.model": "bertgcn", "text.encoder": tiny_encoder, "text.view": "Encoder and graph"}
+    monkeypatch.delenv("GCNCORE_ENCODERS", raising=False)
+    assert Visitor("text", settings=settings).app.selectbox("text.encoder").value == DEFAULT_ENCODER
+    monkeypatch.setenv("GCNCORE_ENCODERS", tiny_encoder)
+    visitor = Visitor("text", settings=settings).press("Train").finish()
+    np.testing.assert_allclose(visitor.charts[0][1]["x"], np.linspace(0, 1, 21))
+    assert "The encoder alone gets" in visitor.words
+
+
+def test_without_the_extra_the_page_says_how_to_install_it(monkeypatch):
+    monkeypatch.setattr("gcncore.text.settings.find_spec", lambda _: None)
+    assert 'pip install -e ".[encoders]"' in Visitor("text", settings={"text.model": "bertgcn"}).words
