@@ -49,6 +49,14 @@ def test_a_damaged_curve_gives_way_to_the_default(tab, nonsense):
     assert json.loads(curve.proto.json)["gains"][::40] == [1, 0]
 
 
+@pytest.mark.parametrize("nonsense", [10**30, -5, [[1]]])
+def test_damaged_frames_and_clicks_give_way_too(tab, nonsense):
+    keys = "steps.k", "series.order", "denoise.tau", f"fill.clicked@{KARATE.title}"
+    guest = tab("Steps", **dict.fromkeys(keys, nonsense), **{"denoise.mode": "hand"})
+    for name in "Exact or Chebyshev", "Denoise", "Fill in":
+        assert guest.set({"filters.tab": name}).scenes, name
+
+
 def test_wavelets_add_up_to_the_clicked_node(tab):
     guest = tab("Wavelets", **{f"node@{KARATE.title}": "16", "wavelets.bands": 5})
     close(sum(guest.values(panel)[0] for panel in range(5)), np.eye(34)[16])

@@ -23,6 +23,7 @@ from gcncore.words import counted
 
 _ORDERS = tuple(range(31))
 _FEW_ORDERS = (0, 1, 2, 3, 5, 8, 12, 20, 30)
+_FIRST_ORDER = 2
 _MOST_FOR_EVERY_ORDER = 10_000
 _FOOTPRINT = ("within K − 1 hops", "at K hops")
 _VISIBLE_RINGING = 0.01
@@ -47,7 +48,8 @@ def show(graph: Graph) -> None:
 
     x, hops = impulse(graph, node), hops_from(graph, node)
     orders = _ORDERS if graph.node_count <= _MOST_FOR_EVERY_ORDER else _FEW_ORDERS
-    frame = int(np.abs(np.subtract(orders, controls.get("series.order", 2))).argmin())
+    wanted = controls.get("series.order", _FIRST_ORDER)
+    frame = orders.index(wanted if wanted in orders else _FIRST_ORDER)
     found = approximations(filter, filtered.terms(graph, x, kind, orders[-1]), orders, jackson)
     exact, exact_seconds = _exactly(graph, kind, filter, x) if compared else (None, None)
     errors = None if exact is None else found.errors(exact)

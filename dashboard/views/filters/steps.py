@@ -46,7 +46,7 @@ def show(graph: Graph) -> None:
         lambda _: propagate(step_matrix(graph, name, step), signal.values, steps),
         "Propagating",
     )
-    k = int(np.clip(controls.get("steps.k", 3), 0, steps[-1]))
+    k = min(max(int(controls.get("steps.k", 3)), 0), steps[-1])
     with st.sidebar:
         downloads.table(graph, "signals", lambda: {"signal": frames[0], f"after {k} steps": frames[k]})
 

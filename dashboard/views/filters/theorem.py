@@ -65,7 +65,7 @@ def show(whole: Graph) -> None:
     )
     words = f"Multiplying the transforms agrees to {text.number(sides.gap, 1)} with {how}."
     if second != "heat":
-        words += " This ŷ is no function of λ, so the result depends on the choice of modes."
+        words += " The result depends on the modes' signs, which are a convention."
     text.explain(r"\widehat{x * y} = \hat x \odot \hat y", words)
 
 
