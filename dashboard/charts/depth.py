@@ -1,12 +1,14 @@
 """Charts against depth."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from statistics import fmean, stdev
 
 import numpy as np
 from plotly.graph_objects import Figure
 
-from dashboard.charts.base import BLUE, ORANGE, PARTS, dots, figure, level, line
+from dashboard.charts.base import BLUE, GREY, ORANGE, PARTS, PINK, Trace, bars, dots, figure, level, line
 from dashboard.charts.learning import SHARE_AXIS
+from gcncore.learning.forecast import TOLERANCE, Forecast
 from gcncore.learning.sweep import Sweep
 from gcncore.spectral.smoothness import Smoothing
 
@@ -42,10 +44,54 @@ def accuracy_by_depth(sweep: Sweep, depths: Sequence[int], majority: float | Non
             [point.depth for point in sweep.points],
             [getattr(each, f"{part}_accuracy") for each in sweep.points],
         )
-        bars = {"array": spreads, "color": PARTS[part], "width": 6}
+        whiskers = {"array": spreads, "color": PARTS[part], "width": 6}
         traces.append(dots(*seeds, part, PARTS[part], 6, opacity=0.45, showlegend=False, hoverinfo="skip"))
-        mean = line([row.depth for row in rows], means, f"{part}, mean ± sd", PARTS[part], error_y=bars)
+        mean = line([row.depth for row in rows], means, f"{part}, mean ± sd", PARTS[part], error_y=whiskers)
         traces.append(mean | {"mode": "lines+markers", "marker": {"size": 10}})
     span = np.log10([min(depths, default=1) / 1.2, max(depths, default=2) * 1.2]).tolist()
     xaxis = {"type": "log", "tickvals": list(depths), "range": span}
     return figure(traces, "depth (layers)", "accuracy", showlegend=True, xaxis=xaxis, yaxis=SHARE_AXIS)
+
+
+def forecasts(drawn: Forecast, before: Forecast | None) -> Figure:
+    """μᵏ as a line and the measured share as dots, with the forecast marked where the line meets 1%."""
+    named = {"": (drawn, BLUE)} if before is None else {" before": (before, BLUE), " now": (drawn, ORANGE)}
+    last = max(len(each.left) for each, _ in named.values()) - 1
+    traces, notes = [level([0, last], TOLERANCE, "1%") | {"showlegend": False}], []
+    for suffix, (each, colour) in named.items():
+        steps = np.unique(np.linspace(0, len(each.left) - 1, 200).round().astype(int))
+        sampled = steps[:: -(-len(steps) // 40)]
+        traces.append(line(steps, each.rate**steps, f"forecast μᵏ{suffix}", colour, "dash"))
+        traces.append(dots(sampled, each.left[sampled], f"measured{suffix}", colour))
+        note = {"x": each.forecast_steps, "y": np.log10(TOLERANCE), "text": f"<b>{each.forecast_steps:,}</b>"}
+        side = -1 if before and each.forecast_steps <= before.forecast_steps and each is drawn else 1
+        notes.append(
+            note
+            | {"ax": 30 * side, "ay": -40 * side, "arrowcolor": colour, "font": {"color": colour, "size": 22}}
+        )
+    yaxis = {"type": "log", "range": [-3.2, 0.15], "dtick": 1, "tickformat": "~%", "hoverformat": ".2%"}
+    layout = {"annotations": notes, "yaxis": yaxis, "xaxis": {"range": [-0.02 * last, 1.02 * last]}}
+    return figure(traces, "steps k", "share left to smooth", **layout)
+
+
+def standings(
+    rows: Sequence[str], scores: Mapping[str, Mapping[str, Sequence[float]]], levels: Mapping[str, float]
+) -> Figure:
+    """For {part: {row: accuracy by seed}}, a bar with one standard deviation, and a dot for every seed."""
+    traces: list[Trace] = []
+    thickness = 0.7 / max(len(scores), 1)
+    for at, (part, by_row) in enumerate(scores.items()):
+        y = [rows.index(row) + (at - (len(scores) - 1) / 2) * thickness for row in by_row]
+        spreads = [stdev(each) if len(each) > 1 else 0 for each in by_row.values()]
+        style = {"orientation": "h", "width": thickness, "error_x": {"array": spreads, "color": GREY}}
+        means = [fmean(each) for each in by_row.values()]
+        traces.append(bars(means, y, part, PARTS[part], opacity=0.75, hoverinfo="x+name", **style))
+        seeds = [(score, place) for place, each in zip(y, by_row.values(), strict=True) for score in each]
+        x, places = np.reshape(seeds, (-1, 2)).T
+        traces.append(dots(x, places, "seed", PARTS[part], 6, showlegend=False, hoverinfo="skip"))
+    for (name, value), (colour, dash) in zip(levels.items(), [(GREY, "dot"), (PINK, "dash")], strict=False):
+        traces.append(line([value, value], [-0.5, len(rows) - 0.5], name, colour, dash, hoverinfo="x+name"))
+    yaxis = {"tickvals": list(range(len(rows))), "ticktext": list(rows), "range": [len(rows) - 0.5, -0.5]}
+    yaxis |= {"showgrid": False, "zeroline": False, "ticklabelstandoff": 6}
+    layout = {"barmode": "overlay", "hovermode": "closest", "showlegend": True, "yaxis": yaxis}
+    return figure(traces, "accuracy, mean ± sd", "", xaxis=SHARE_AXIS | {"range": [0, 1.05]}, **layout)

@@ -1,6 +1,7 @@
 """Charts of one training run."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from plotly.graph_objects import Figure
@@ -65,7 +66,9 @@ def accuracy(run: Run, mlp: float | None = None) -> Figure:
     if run.test_accuracy is not None:
         majority, *others = _baselines(run, mlp, run.config.epochs or 1)
         chosen = dots([run.best_epoch], [run.test_accuracy], "chosen", PARTS["test"], 13, hoverinfo="skip")
-        traces += [majority, chosen, *others]
+        side = "left" if run.best_epoch > run.epochs / 2 else "right"
+        label = {"mode": "markers+text", "text": ["chosen"], "textposition": f"bottom {side}"}
+        traces += [majority, chosen | label | {"showlegend": False}, *others]
     return figure(traces, "epoch", "accuracy", showlegend=True, xaxis=_epochs(run), yaxis=SHARE_AXIS)
 
 
@@ -136,7 +139,9 @@ def _by_class(counts: Integers, names: Sequence[str], x: str, y: str, hover: str
         "xgap": 1,
         "ygap": 1,
     }
-    axis = {"type": "category", "showgrid": False}
+    axis: dict[str, Any] = {"type": "category", "showgrid": False}
+    if len(labels) <= 12 and max(map(len, names), default=0) > 12:
+        axis |= {"tickvals": labels, "ticktext": [short(name, 12) for name in names]}
     return figure([trace], x, y, hovermode="closest", xaxis=axis, yaxis=axis | {"autorange": "reversed"})
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import Any
 
+import numpy as np
 from plotly.graph_objects import Figure
 
 from dashboard.charts.base import BLUE, GREY, PARTS, bars, dots, figure, line, plain
@@ -35,8 +36,8 @@ def comparison(scores: Mapping[str, float], current: str) -> Figure:
 
 def mixing(result: TextRun) -> Figure:
     parts = [part for part in ("validation", "test") if len(getattr(result.run, part))] or ["train"]
-    traces = [line(MIXES, result.mix_curve(part), part, PARTS[part]) for part in parts]
-    traces.append(dots([result.mix], [result.accuracy(parts[-1])], "in use", PARTS[parts[-1]], 13))
+    traces = [line(MIXES, np.array(result.mix_curve(part)), part, PARTS[part]) for part in parts]
+    traces.append(dots([result.mix], [result.accuracy(parts[-1]) or 0], "in use", PARTS[parts[-1]], 13))
     values = [share for trace in traces for share in trace["y"]]
     yaxis = {"tickformat": ".1%", "nticks": 6, "range": [min(values) - 0.01, max(values) + 0.001]}
     return figure(traces, "λ: 0 is the encoder, 1 the GCN", "accuracy", showlegend=True, yaxis=yaxis)

@@ -1,22 +1,30 @@
 """`gcncore depth GRAPH`."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
 from dataclasses import asdict, replace
+from typing import Any
 
 from gcncore.cli.arguments import add_graph_arguments, input_files, open_workspace
 from gcncore.cli.outputs import check_output
 from gcncore.cli.terminal import add_json_argument, aligned, percent, report, showing_progress, tell
 from gcncore.cli.training import add_training_arguments, device_facts, naming_label_flags, training_config
-from gcncore.learning.config import MODELS
+from gcncore.graph import Graph
+from gcncore.learning.config import MODELS, TrainConfig
+from gcncore.learning.controls import CONTROLS, Evidence
+from gcncore.learning.diagnosis import diagnose
 from gcncore.learning.splits import PARTS
 from gcncore.learning.sweep import SweepRow
-from gcncore.learning.task import make_task
+from gcncore.learning.task import Task, make_task
 from gcncore.words import counted
 from gcncore.workspace import save_workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--depths", type=_depths, default="2,4,8", metavar="N,N,N", help="(default 2,4,8)")
+    parser.add_argument(
+        "--diagnose", action="store_true", help="train controls for the greatest depth, and say why it failed"
+    )
     add_training_arguments(parser, seeds=5, without=["depth"])
     add_graph_arguments(parser)
     parser.add_argument(
@@ -47,13 +55,57 @@ def run(arguments: Namespace) -> None:
         )
     settings = asdict(config.resolved()) | {"depth": None}
     result = {"rows": [asdict(row) for row in sweep.rows], "points": [asdict(each) for each in sweep.points]}
-    about = {"majority_accuracy": task.majority_accuracy, "config": settings, "notes": task.notes}
+    about: dict[str, Any] = {
+        "majority_accuracy": task.majority_accuracy,
+        "config": settings,
+        "notes": task.notes,
+    }
     title = f"{MODELS[config.model].title} on {sweep.device}, {counted(arguments.seeds, 'seed')} a depth."
     table = aligned([("Depth", *map(str.capitalize, PARTS)), *map(_cells, sweep.rows)])
     if arguments.output is not None:
         save_workspace(replace(workspace, sweeps=(*workspace.sweeps, sweep)), arguments.output)
         tell(f"Wrote {arguments.output}")
-    report(arguments, result | device | about, [title, *task.notes, "", *table])
+    lines = [title, *task.notes, "", *table]
+    if arguments.diagnose:
+        evidence = _evidence(workspace.graph, replace(config, depth=max(arguments.depths)), task, arguments)
+        about["diagnosis"] = _diagnosis_facts(evidence)
+        lines += ["", *_diagnosis_lines(evidence)]
+    report(arguments, result | device | about, lines)
+
+
+def _evidence(graph: Graph, config: TrainConfig, task: Task, arguments: Namespace) -> Evidence:
+    from gcncore.nn.controls import gather_evidence
+
+    with showing_progress() as progress:
+        *_, evidence = gather_evidence(graph, config, arguments.seeds, arguments.device, task, progress)
+    return evidence
+
+
+def _diagnosis_facts(evidence: Evidence) -> dict[str, Any]:
+    controls = {
+        name: {
+            "train_accuracy": each.train.mean,
+            "train_spread": each.train.spread,
+            "accuracy": each.held_out.mean,
+            "spread": each.held_out.spread,
+            "first_gradient": each.gradient,
+            "energy": each.energy,
+        }
+        for name, each in evidence.outcomes.items()
+    }
+    about = {"depth": evidence.config.depth, "scored_on": evidence.part, "controls": controls}
+    return asdict(diagnose(evidence)) | about
+
+
+def _diagnosis_lines(evidence: Evidence) -> list[str]:
+    found = diagnose(evidence)
+    rows: list[Sequence[object]] = [
+        ("At the last epoch", "Train", evidence.part.capitalize(), "First gradient")
+    ]
+    for name in evidence.distinct:
+        each = evidence.outcomes[name]
+        rows.append((CONTROLS[name], each.train, each.held_out, f"{each.gradient:.0e}"))
+    return [*aligned(rows), "", f"Depth {evidence.config.depth}. {found.title}.", *found.reasons]
 
 
 def _depths(text: str) -> list[int]:

@@ -61,10 +61,11 @@ def run(arguments: Namespace) -> None:
     with showing_progress() as progress:
         corpus, start = _corpus(arguments, progress), time.perf_counter()
         text_graph = build_graph(corpus, arguments.min_count, arguments.keep_stop_words, progress)
-        result = _graph_facts(text_graph) | {"graph_seconds": time.perf_counter() - start}
+        result = _graph_facts(text_graph)
+        result["graph_seconds"] = time.perf_counter() - start
     tell(*result["notes"])
     result |= device_facts(arguments.device) | {"model": configs[0].title, "encoder": arguments.encoder}
-    runs = []
+    runs: list[dict[str, Any]] = []
     with showing_progress() as progress:
         for trained in _runs(text_graph, configs, arguments.device, progress):
             if not runs:

@@ -1,11 +1,13 @@
 """Accuracy against depth, over several seeds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 from typing import Any
 
+from gcncore.arrays import digest
 from gcncore.learning.config import TrainConfig
 from gcncore.learning.splits import PARTS
+from gcncore.learning.task import Task
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Sweep:
     config: TrainConfig | None = None
     graph_digest: str = ""
     device: str = ""
+    task_digest: str = ""
+    """Of the labels, split and features, which clicks can change without changing the graph."""
 
     def __post_init__(self) -> None:
         ordered = sorted(self.points, key=lambda point: (point.depth, point.seed))
@@ -54,6 +58,12 @@ class Sweep:
     @property
     def rows(self) -> tuple[SweepRow, ...]:
         return tuple(self._row(depth) for depth in dict.fromkeys(point.depth for point in self.points))
+
+    def is_of(self, config: TrainConfig, task: Task) -> bool:
+        """Whether these settings would train the same model on the same problem, whatever its depth."""
+        if self.config is None or not self.task_digest:
+            return self.config == config.resolved()
+        return self.task_digest == task_digest(task) and _recipe(self.config) == _recipe(config)
 
     def _row(self, depth: int) -> SweepRow:
         points = [point for point in self.points if point.depth == depth]
@@ -64,3 +74,13 @@ class Sweep:
                 [None, None] if None in values else [fmean(values), stdev(values) if values[1:] else 0.0]
             )
         return SweepRow(depth, len(points), *figures)
+
+
+def task_digest(task: Task) -> str:
+    return digest(task.classes.codes, task.train, task.validation, task.test, task.features)
+
+
+def _recipe(config: TrainConfig) -> TrainConfig:
+    """The settings without the depth, and without those that only choose the task."""
+    of_task: dict[str, Any] = dict.fromkeys(("labels", "train_nodes", "labels_per_class"))
+    return replace(config.resolved(), depth=None, features="auto", split_seed=0, **of_task)

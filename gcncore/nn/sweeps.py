@@ -7,7 +7,7 @@ from dataclasses import replace
 from gcncore.errors import InputError
 from gcncore.graph import Graph
 from gcncore.learning.config import PARAMETERS, TrainConfig
-from gcncore.learning.sweep import Sweep, SweepPoint
+from gcncore.learning.sweep import Sweep, SweepPoint, task_digest
 from gcncore.learning.task import Task, make_task
 from gcncore.nn.devices import choose_device, describe
 from gcncore.nn.training import Training
@@ -32,8 +32,10 @@ def depth_sweep(
     Any `concurrent.futures` executor can share out the runs, with the same results.
     """
     config = config or TrainConfig()
+    depths = tuple(depths)
     points = tuple(sweep_points(graph, config, depths, seeds, executor, device, progress=progress))
-    return Sweep(points, config.resolved(), graph.content_digest, describe(choose_device(device)))
+    about = config.resolved(), graph.content_digest, describe(choose_device(device))
+    return Sweep(points, *about, task_digest(make_task(graph, config)))
 
 
 def sweep_points(
@@ -53,7 +55,7 @@ def sweep_points(
     chosen = sorted({int(PARAMETERS["depth"].checked(depth)) for depth in depths})
     if not chosen:
         raise InputError("There are no depths to try. Give at least one, such as 2, 4, 8.")
-    every_seed = range(config.seed, config.seed + int(_SEEDS.checked(seeds)))
+    every_seed = seed_range(config, seeds)
     jobs = [replace(config, depth=depth, seed=seed) for seed in every_seed for depth in chosen]
     task = make_task(graph, config)
     if executor is not None:
@@ -65,7 +67,11 @@ def sweep_points(
         for epoch in training:
             progress((done + depth * epoch / training.most_epochs) / work, f"Depth {depth}, seed {job.seed}")
         done += depth
-        yield _point(training)
+        yield point_of(training)
+
+
+def seed_range(config: TrainConfig, seeds: int) -> range:
+    return range(config.seed, config.seed + int(_SEEDS.checked(seeds)))
 
 
 def _shared_out(
@@ -87,10 +93,10 @@ def _train_point(graph: Graph, task: Task, config: TrainConfig, device: str) -> 
     training = Training(graph, config, device, record=False, task=task)
     for _ in training:
         pass
-    return _point(training)
+    return point_of(training)
 
 
-def _point(training: Training) -> SweepPoint:
+def point_of(training: Training) -> SweepPoint:
     run = training.run()
     accuracies = run.train_accuracy, run.validation_accuracy, run.test_accuracy
     return SweepPoint(run.config.depth or 0, run.config.seed, *accuracies)

@@ -40,7 +40,8 @@ def null_vector(graph: Graph, kind: str) -> Floats:
 def properties(graph: Graph, name: str) -> Properties:
     """The eigenvalues come from LAPACK. `spectrum` takes the zeros from theory, so it cannot check them."""
     M = matrix(graph, name)
-    values = _eigenvalues(graph, matrix(graph, "symmetric") if name == "random-walk" else M)
+    similar = matrix(graph, "symmetric") if name == "random-walk" else M
+    values = graph.degrees if name == "degree" else _eigenvalues(graph, similar)
     residual = None
     if name in LAPLACIANS:
         v = null_vector(graph, name)

@@ -69,6 +69,7 @@ def make_corpus(
     (14, 2, 4, [20])
     """
     limits.DOCUMENTS.check(len(texts), title)
+    limits.CHARACTERS.check(max(map(len, texts), default=0), title)
     used = [label if text.strip() else "" for text, label in zip(texts, labels, strict=True)]
     classes = classes_of(np.array(used, dtype=object))
     _check_classes(classes, title)

@@ -39,7 +39,7 @@ class TextGraph:
     @cached_property
     def wordless(self) -> Booleans:
         """The documents that have no edge, about which the graph can say nothing."""
-        return frozen(self.graph.degrees[: len(self.corpus)] == 0)
+        return frozen(np.asarray(self.graph.degrees[: len(self.corpus)] == 0))
 
     @cached_property
     def content_digest(self) -> str:

@@ -7,6 +7,7 @@ _RARE = "Raise the minimum count of a word, or use fewer documents."
 
 BYTES = Limit(100 * MB, "100 MB of text", _FEWER)
 DOCUMENTS = Limit(100_000, "100,000 documents", "Use fewer documents.")
+CHARACTERS = Limit(2_000_000, "2 million characters in one text", "Cut the longest texts into parts.")
 TOKENS = Limit(10_000_000, "10 million words of running text", _FEWER)
 WORDS = Limit(100_000, "100,000 distinct words", _RARE)
 PAIRS = Limit(20_000_000, "20 million pairs of words that share a window", _RARE)

@@ -88,7 +88,7 @@ def test_a_corpus_that_makes_no_graph(texts, options, message):
         build_graph(corpus_of(*texts), **options)
 
 
-@pytest.mark.parametrize("name", ["DOCUMENTS", "TOKENS", "WORDS", "PAIRS", "CLASSES"])
+@pytest.mark.parametrize("name", ["DOCUMENTS", "CHARACTERS", "TOKENS", "WORDS", "PAIRS", "CLASSES"])
 def test_limits(name, monkeypatch):
     monkeypatch.setattr(limits, name, replace(getattr(limits, name), most=1))
     with pytest.raises(InputError, match=f"the limit is {getattr(limits, name).what}"):

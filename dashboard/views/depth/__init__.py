@@ -1,11 +1,21 @@
-"""The Depth page: what many layers do to features, and to accuracy."""
+"""The Depth page: what many layers do to features and to accuracy, and why a deep network failed."""
 
 from dashboard import controls, picker
 from dashboard.views import shared
-from dashboard.views.depth import smoothing, sweep
+from dashboard.views.depth import by_layer, forecast, frequencies, race, smoothing, sweep, verdict
+
+_TABS = {
+    "Smoothing": smoothing.show,
+    "Forecast": forecast.show,
+    "Trained depths": sweep.show,
+    "Frequencies": frequencies.show,
+    "By layer": by_layer.show,
+    "Why did it fail?": verdict.show,
+    "Race": race.show,
+}
 
 
 def show() -> None:
     graph = picker.current_graph()
     shared.require_edges(graph)
-    controls.tabs("depth.tab", {"Smoothing": smoothing.show, "Trained depths": sweep.show}, graph)
+    controls.tabs("depth.tab", _TABS, graph)

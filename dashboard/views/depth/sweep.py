@@ -1,6 +1,9 @@
 """The same model trained at several depths and seeds, filling in as it runs."""
 
 from dataclasses import replace
+from functools import cache, partial
+from importlib import import_module
+from threading import Thread
 
 import streamlit as st
 
@@ -9,53 +12,43 @@ from dashboard.charts import depth
 from dashboard.jobs import Job
 from dashboard.state import session
 from dashboard.views import task as tasks
-from gcncore.errors import InputError
+from dashboard.views.depth import lab
 from gcncore.graph import Graph
 from gcncore.learning.config import MODELS
-from gcncore.learning.sweep import Sweep, SweepPoint
+from gcncore.learning.sweep import Sweep, SweepPoint, task_digest
 from gcncore.learning.task import Task
-from gcncore.parameters import Parameter
+from gcncore.words import counted
 
 _JOB = "sweep"
 _DEPTHS = {each: str(each) for each in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64)}
-_SEEDS = Parameter("seeds", "Seeds", 3, 1, 10)
 
 
 def show(graph: Graph) -> None:
     with st.sidebar:
         top = st.container()
         depths = sorted(controls.several("Depths", "sweep.depths", _DEPTHS, (2, 4, 8, 16, 32)))
-        seeds = controls.number(_SEEDS, "sweep.seeds")
+        seeds = controls.number(lab.SEEDS, "sweep.seeds")
         setup = tasks.choose(graph, with_depth=False)
-    task = None
-    with st.container():
-        job = jobs.running(_JOB, setup.digest)
-        try:
-            task = setup.task()
-        except InputError as error:
-            text.error(str(error))
+    job, task = lab.job_and_task(_JOB, setup)
     with top:
-        if job:
-            st.button("Stop", on_click=job.stop, width="stretch")
-        else:
-            ready = task is not None and bool(depths)
-            st.button(
-                "Run the sweep",
-                on_click=_start,
-                args=(setup, depths, seeds),
-                type="primary",
-                disabled=not ready,
-                width="stretch",
-            )
+        start = partial(_start, setup, task, depths, seeds)
+        lab.start_or_stop(job, "Run the sweep", start, task is not None and bool(depths))
     kept = next((each for each in reversed(session().sweeps) if each.graph_digest == setup.digest), None)
-    jobs.watch(job, lambda: _draw(setup, task, depths, job, kept))
+    stale = kept is not None and not job and not (task and kept.is_of(setup.config, task))
+    jobs.watch(job, lambda: _draw(setup, task, depths, seeds, job, kept, stale))
+    _load_torch()
 
 
 def _draw(
-    setup: tasks.Setup, task: Task | None, depths: list[int], job: Job[Sweep] | None, kept: Sweep | None
+    setup: tasks.Setup,
+    task: Task | None,
+    depths: list[int],
+    seeds: int,
+    job: Job[Sweep] | None,
+    kept: Sweep | None,
+    stale: bool,
 ) -> None:
     sweep = (job.latest() if job else kept) or Sweep(())
-    stale = sweep.config is not None and sweep.config != setup.config.resolved()
     left, right = st.columns([1, 1.45])
     with left:
         tasks.show_labels(setup, task, "sweep")
@@ -66,11 +59,25 @@ def _draw(
         if job:
             words = f"{job.message or 'Starting'}{f', on {sweep.device}' if sweep.device else ''}…"
         elif stale:
-            words = "Stale: the settings have changed since this sweep."
+            words = "Stale: the settings or the labels have changed since this sweep."
         else:
-            words = f"{len(sweep.points)} runs on {sweep.device}" if sweep.points else "Not run yet"
+            words = _extent(sweep, depths, seeds)
         st.progress(job.share if job else float(bool(sweep.points)), text.literal(words))
     text.explain(MODELS[(sweep.config or setup.config).model].formula, _sentence(sweep))
+
+
+def _extent(sweep: Sweep, depths: list[int], seeds: int) -> str:
+    if not sweep.points:
+        return "Not run yet"
+    whole = [(row.depth, row.seeds) for row in sweep.rows] == [(each, seeds) for each in depths]
+    runs = f"{counted(len(sweep.points), 'run')} on {sweep.device}"
+    return runs if whole else f"{runs}. Stale: they are not the depths and seeds now chosen."
+
+
+@cache
+def _load_torch() -> None:
+    """It takes longer than the first run does, so it starts while the visitor reads the page."""
+    Thread(target=import_module, args=("gcncore.nn",)).start()
 
 
 def _sentence(sweep: Sweep) -> str:
@@ -91,17 +98,18 @@ def _sentence(sweep: Sweep) -> str:
     return (
         f"{words} and {last.test_accuracy:.0%} at depth {last.depth}, where training accuracy is "
         f"{last.train_accuracy:.0%}. "
-        "A fall alone does not prove over-smoothing: a deep network is also harder to train."
+        "A fall alone does not prove over-smoothing: “Why did it fail?” tells the causes apart."
     )
 
 
-def _start(setup: tasks.Setup, depths: list[int], seeds: int) -> None:
+def _start(setup: tasks.Setup, task: Task, depths: list[int], seeds: int) -> None:
     def work(job: Job[Sweep]) -> Sweep:
         job.message = "Loading PyTorch"
         from gcncore.nn.devices import choose_device, describe
         from gcncore.nn.sweeps import sweep_points
 
-        empty = Sweep((), setup.config.resolved(), setup.digest, describe(choose_device(setup.device)))
+        device = describe(choose_device(setup.device))
+        empty = Sweep((), setup.config.resolved(), setup.digest, device, task_digest(task))
         points: list[SweepPoint] = []
         job.peek = lambda: replace(empty, points=tuple(points))
         for point in sweep_points(
@@ -110,4 +118,5 @@ def _start(setup: tasks.Setup, depths: list[int], seeds: int) -> None:
             points.append(point)  # one by one, since the page looks meanwhile
         return job.peek()
 
-    jobs.start(_JOB, setup.digest, work, session().keep_sweep)
+    visitor = session()
+    jobs.start(_JOB, setup.digest, work, lambda sweep: visitor.keep_sweep(sweep) if sweep.points else None)

@@ -58,9 +58,8 @@ def _on_edges(bench: Bench, run: Run, layer: int) -> None:
     _draw(graph, run, node, _Drawn(nodes, shown, colouring, title), row.indices, row.data)
     text.explain(
         r"\alpha_{ij} = \operatorname{softmax}_j \operatorname{LeakyReLU}(h_i W a + h_j W c)",
-        f"Node {graph.names[node]} gives weights from {row.data.min():.3f} to {row.data.max():.3f}, where a "
-        f"plain mean gives {1 / row.nnz:.3f}. On average a node has moved {unevenness(matrix):.1%} of its "
-        "weight away from the plain mean. Click a node.",
+        f"Node {graph.names[node]} gives {_span(row.data)}. On average a node has moved "
+        f"{unevenness(matrix):.1%} of its weight away from the plain mean. Click a node.",
     )
 
 
@@ -79,14 +78,17 @@ def _on_every_pair(bench: Bench, run: Run, layer: int) -> None:
     weights = np.select([i == node, j == node], [row[j], row[i]], np.nan)
     colouring = Colouring("amount", "attention from the chosen node", weights, limits=(0, float(row.max())))
     _draw(graph, run, node, _Drawn(nodes, shown, colouring, title), np.arange(n), row)
-    linked = graph.adjacency[[node]].indices
     text.explain(
         r"\begin{gathered} H' = \sigma((I + P) H W) \\ P = \operatorname{softmax}(H Q (H K)^\top / \sqrt d)"
         r"\end{gathered}",
         "Self-attention is a GCN layer on the complete graph, with weights P: the two forms agree to "
-        f"{text.number(found.disagreement, 1)}. It never sees the edges; node {graph.names[node]} gives "
-        f"{row[linked].sum():.1%} to its neighbours, who are {len(linked) / n:.1%} of the nodes.",
+        f"{text.number(found.disagreement, 1)}. Node {graph.names[node]} gives {_span(row)}.",
     )
+
+
+def _span(weights: Floats) -> str:
+    low, high, even = (text.number(each, 3) for each in (weights.min(), weights.max(), 1 / len(weights)))
+    return f"weights from {low} to {high}, where a plain mean gives {even}"
 
 
 def _computed(function: str, graph: Graph, run: Run, layer: int) -> Any:

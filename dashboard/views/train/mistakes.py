@@ -34,13 +34,17 @@ def _draw(graph: Graph, run: Run, part: str) -> None:
     nodes, codes, names = getattr(run, part), run.classes.codes, run.classes.names
     counts = confusion(run.classes, run.predictions, nodes)
     counted_here = np.bincount(nodes, minlength=graph.node_count) > 0
-    marks = [Mark(f"wrong ({_PARTS[part].lower()})", "cross", counted_here & (run.predictions != codes))]
+    wrong = counted_here & (run.predictions != codes)
+    marks = [Mark(f"wrong ({_PARTS[part].lower()})", "cross", wrong)]
+    colouring = Colouring("classes", "predicted", run.predictions, names)
+    if graph.node_count > results.SMALL:  # small crosses would be lost among the colours
+        colouring = Colouring("classes", "wrong prediction", np.where(wrong, run.predictions, -1), names)
     labels, cell = [plain(name) for name in names], controls.get(key_for(graph, "cell"), list[object]())
     if len(cell) == 2 and all(each in labels for each in cell):
         true, taken = (labels.index(str(each)) for each in cell)
         inside = counted_here & (codes == true) & (run.predictions == taken)
-        marks.append(Mark(f"{names[true]} taken for {names[taken]}", "ring", inside))
-    panel = Panel(Colouring("classes", "predicted", run.predictions, names), marks=tuple(marks))
+        marks.append(Mark("in the clicked cell", "ring", inside))
+    panel = Panel(colouring, marks=tuple(marks))
     scene = Scene(graph, results.layout(graph), (panel,), description="The predictions and the mistakes")
     left, right = stage.beside(1.15)
     with left:

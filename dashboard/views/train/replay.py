@@ -8,10 +8,13 @@ from dashboard import controls, results
 from dashboard.views.task import label_title, training_mark
 from gcncore.arrays import Floats, Integers
 from gcncore.graph import Graph
+from gcncore.learning.outliers import FAR_SHARE, drawn_closer
 from gcncore.learning.run import Run
 from gcncore.visual.scene import Colouring, Mark, Panel, Scene, Timeline
 
 AXES = ("principal plane, axis 1", "axis 2")
+_MANY_NODES = 100
+"""Above this, a hub far from the rest often leaves them too little room to be seen."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Look:
     """The last hidden layer, counted from the output."""
     predicted: bool = False
     fixed_axes: bool = False
+    true_distances: bool = False
 
 
 def look_choice(run: Run | None) -> Look:
@@ -33,7 +37,9 @@ def look_choice(run: Run | None) -> Look:
         controls.switch("Colour by", "replay.colour", {"true": "Label", "predicted": "Prediction"})
         == "predicted"
     )
-    return Look(by_layer, layer, predicted, controls.toggle("Fixed axes", "replay.fixed"))
+    fixed = controls.toggle("Fixed axes", "replay.fixed")
+    many = run is not None and len(run.embedding) > _MANY_NODES
+    return Look(by_layer, layer, predicted, fixed, many and controls.toggle("True distances", "replay.true"))
 
 
 def scene(graph: Graph, run: Run, look: Look, *, live: bool) -> Scene:
@@ -66,6 +72,8 @@ def panel(graph: Graph, run: Run, positions: Floats, predictions: Integers, look
     colouring = Colouring.of_classes(label_title(run.config), run.classes)
     if look.predicted or np.count_nonzero(codes >= 0) == len(run.train):
         colouring = Colouring("classes", "predicted", predictions, run.classes.names)
+    if graph.node_count > _MANY_NODES and not look.true_distances:
+        positions, title = drawn_closer(positions), f"{title} (far {FAR_SHARE:.0%} drawn closer)"
     marks = [training_mark(graph, run)]
     if graph.node_count <= results.SMALL:
         marks.append(Mark("wrong", "cross", (predictions != codes) & (codes >= 0)))

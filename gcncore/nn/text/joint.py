@@ -27,10 +27,8 @@ class JointTraining(Training):
         self.model, self.encoder, self._progress = network, encoder, progress
         super().__init__(graph, network.config, str(network.device), False, task, network)
         slow = [*encoder.model.parameters(), network.W, network.b]
-        self._optimizer = torch.optim.Adam(
-            [{"params": slow, "lr": ENCODER_LEARNING_RATE}, {"params": [network.W1, network.W2]}],
-            lr=network.config.learning_rate,
-        )
+        self._optimizer = torch.optim.Adam([network.W1, network.W2], network.config.learning_rate)
+        self._optimizer.add_param_group({"params": slow, "lr": ENCODER_LEARNING_RATE})
         self.best_heads = self._heads()
         """The probabilities of the GCN and of the encoder's head at the best epoch."""
 

@@ -1,0 +1,104 @@
+"""What the tabs that train share: their settings, a button that starts and stops, and the last result."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
+
+from dashboard import controls, jobs, text
+from dashboard.jobs import Job
+from dashboard.state import held
+from dashboard.views import task as tasks
+from gcncore.errors import InputError
+from gcncore.graph import Graph
+from gcncore.learning.config import PARAMETERS
+from gcncore.learning.task import Task
+from gcncore.parameters import Parameter
+from gcncore.progress import Progress
+
+T = TypeVar("T")
+
+AXES = ("principal plane, axis 1", "axis 2")
+SEEDS = Parameter("seeds", "Seeds", 3, 1, 10)
+_DEPTH = replace(PARAMETERS["depth"], default=16, high=64)
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Generic[T]):
+    value: T
+    setup: tasks.Setup
+    task: Task
+    question: object
+    """All that it depends on."""
+    finished: bool = False
+
+
+def deep_setup(graph: Graph) -> tasks.Setup:
+    """The model's settings, with a depth that these tabs share and that Train does not."""
+    depth = controls.number(_DEPTH, "depth.layers")
+    setup = tasks.choose(graph, with_depth=False)
+    return replace(setup, config=replace(setup.config, depth=depth))
+
+
+def job_and_task(name: str, setup: tasks.Setup) -> tuple[Job[Any] | None, Task | None]:
+    """Either's failure is shown, in a place of its own."""
+    with st.container():
+        job = jobs.running(name, setup.digest)
+        try:
+            return job, setup.task()
+        except InputError as error:
+            text.error(str(error))
+            return job, None
+
+
+def start_or_stop(job: Job[Any] | None, label: str, start: Callable[[], None], ready: bool) -> None:
+    if job:
+        st.button("Stop", on_click=job.stop, width="stretch")
+    else:
+        st.button(label, on_click=start, type="primary", disabled=not ready, width="stretch")
+
+
+class Experiment(Generic[T]):
+    """Work that yields ever fuller results. Stopping keeps the last, and one with none keeps the old."""
+
+    def __init__(self, name: str, setup: tasks.Setup, *settings: object) -> None:
+        self.name, self.setup = name, setup
+        self.question = setup.graph.content_digest, setup.config.resolved(), settings
+        self.job, self.task = job_and_task(name, setup)
+        self._kept: dict[str, Result[T]] = held("depth results", dict)
+
+    def button(self, label: str, produce: Callable[[Task, Progress], Iterator[T]]) -> None:
+        def work(job: Job[Result[T]]) -> Result[T]:
+            assert self.task is not None
+            job.message = "Loading PyTorch"
+            latest: dict[str, Result[T]] = {}
+            job.peek = lambda: latest.get("result")  # type: ignore[assignment, return-value]
+            for value in produce(self.task, job):
+                latest["result"] = Result(value, self.setup, self.task, self.question)
+            return replace(latest["result"], finished=True)
+
+        def start() -> None:
+            jobs.start(
+                self.name, self.setup.digest, work, lambda found: self._kept.update({self.name: found})
+            )
+
+        start_or_stop(self.job, label, start, self.task is not None)
+
+    def result(self) -> Result[T] | None:
+        """What the job has so far, or else the last result on this graph."""
+        if self.job:
+            return self.job.latest()
+        kept = self._kept.get(self.name)
+        return kept if kept and kept.setup.digest == self.setup.digest else None
+
+    def status(self, result: Result[T] | None, waiting: str = "Not run yet") -> None:
+        if self.job:
+            words = f"{self.job.message or 'Starting'}…"
+        elif result is None:
+            words = waiting
+        elif result.question != self.question:
+            words = "Stale: settings or labels have changed."
+        else:
+            words = "Finished" if result.finished else "Stopped: this is what had finished."
+        st.progress(self.job.share if self.job else float(result is not None), text.literal(words))

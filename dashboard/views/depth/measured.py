@@ -1,0 +1,101 @@
+"""The measured training that "Frequencies" and "By layer" both show."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from dashboard import cache, chart, jobs, results, stage, text
+from dashboard.charts.layers import Moving
+from dashboard.views import task as tasks
+from dashboard.views.depth import lab
+from gcncore.graph import Graph
+from gcncore.learning.config import MODELS
+from gcncore.learning.layers import LayerRecord
+from gcncore.learning.task import Task
+from gcncore.progress import Progress
+from gcncore.visual.scene import Colouring, Panel, Scene, Timeline
+
+_STAGE = "layers"
+_MOST_UNASKED = 50_000
+"""Up to this many nodes and edges, the untrained network is measured without a click."""
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    result: lab.Result[LayerRecord]
+    live: bool
+    status: Callable[[], None]
+
+    @property
+    def record(self) -> LayerRecord:
+        return self.result.value
+
+    @property
+    def when(self) -> str:
+        epoch, fit = self.record.epochs[-1], self.record.training_accuracy[-1]
+        return f"At epoch {epoch} (training accuracy {fit:.0%})" if epoch else "Before training"
+
+    def stage(self, share: float) -> None:
+        """The last hidden layer, whose timeline the charts follow, over the state of the training."""
+        setup, task, record = self.result.setup, self.result.task, self.record
+        labels = tuple(f"epoch {epoch}" for epoch in record.epochs)
+        timeline = None if self.live or len(labels) < 2 else Timeline(labels, len(labels) - 1, rate=4)
+        panel = Panel(
+            Colouring.of_classes(tasks.label_title(setup.config), task.classes),
+            "Last hidden layer",
+            record.pictures if timeline else record.pictures[-1],
+            refit=True,
+            axes=lab.AXES,
+        )
+        scene = Scene(setup.graph, results.layout(setup.graph), (panel,), timeline, description=panel.title)
+        stage.show(scene, _STAGE, share=share - 0.1, on={"node": setup.click} if setup.clicks else None)
+        self.status()
+
+    def chart(self, make: Callable[[LayerRecord], Moving], key: str, share: float) -> None:
+        figure, frames = make(self.record)
+        shown = frames[-1:] if self.live else frames
+        chart.show(figure, key, share=share, follows=(_STAGE, np.arange(len(shown))), frames=shown)
+
+
+def show(graph: Graph, draw: Callable[[Measured], None]) -> None:
+    with st.sidebar:
+        top = st.container()
+        setup = lab.deep_setup(graph)
+    experiment = lab.Experiment[LayerRecord]("layers", setup)
+    with top:
+        experiment.button("Train and measure", partial(_records, setup))
+    untrained = None if experiment.result() else _untrained(experiment)
+
+    def live() -> None:
+        result = experiment.result()
+        status = partial(experiment.status, result, "Not trained yet")
+        if shown := result or untrained:
+            draw(Measured(shown, experiment.job is not None, status))
+        else:
+            tasks.show_labels(setup, experiment.task, _STAGE)
+            words = "Measuring the layers…" if experiment.job else "Train it to see what each layer holds."
+            text.explain(MODELS[setup.config.model].formula, words)
+
+    jobs.watch(experiment.job, live)
+
+
+def _records(setup: tasks.Setup, task: Task, progress: Progress) -> Iterator[LayerRecord]:
+    from gcncore.nn.probing import layer_records
+
+    return layer_records(setup.graph, setup.config, setup.device, task, progress)
+
+
+def _untrained(experiment: lab.Experiment[LayerRecord]) -> lab.Result[LayerRecord] | None:
+    """While labels are being clicked, the graph itself is what the visitor needs to see."""
+    task, graph = experiment.task, experiment.setup.graph
+    if task is None or experiment.setup.clicks or graph.node_count + graph.edge_count > _MOST_UNASKED:
+        return None
+    setup = replace(experiment.setup, config=replace(experiment.setup.config, epochs=0))
+    key = "untrained layers", graph.content_digest, setup.config, setup.device
+    record = cache.computed(
+        key, lambda progress: next(_records(setup, task, progress)), "Measuring the layers"
+    )
+    return lab.Result(record, setup, task, None)

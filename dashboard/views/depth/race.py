@@ -1,0 +1,89 @@
+"""The remedies race on one split with the same seeds, while their embeddings move together."""
+
+from collections.abc import Iterator, Mapping
+
+import streamlit as st
+
+from dashboard import chart, controls, jobs, results, stage, text
+from dashboard.charts import depth
+from dashboard.views import task as tasks
+from dashboard.views.depth import lab
+from gcncore.graph import Graph
+from gcncore.learning.config import MODELS, REMEDIES, TrainConfig
+from gcncore.learning.race import BASELINE, ENTRANTS, PLAIN, RIVALS, Race, line_up
+from gcncore.learning.task import Task
+from gcncore.progress import Progress
+from gcncore.visual.scene import Colouring, Panel, Scene, Timeline
+from gcncore.words import counted
+
+
+def show(graph: Graph) -> None:
+    with st.sidebar:
+        top = st.container()
+        seeds = controls.number(lab.SEEDS, "sweep.seeds")
+        setup = lab.deep_setup(graph)
+        rivals = controls.several("Rivals", "race.rivals", RIVALS, tuple(RIVALS))
+    entrants = line_up(setup.config, setup.config.depth or 2, rivals)
+
+    def produce(task: Task, progress: Progress) -> Iterator[Race]:
+        from gcncore.nn.racing import run_race
+
+        return run_race(setup.graph, entrants, seeds, setup.device, task, progress)
+
+    experiment = lab.Experiment[Race]("race", setup, seeds, rivals)
+    with top:
+        experiment.button("Start the race", produce)
+    jobs.watch(experiment.job, lambda: _draw(experiment, entrants))
+
+
+def _draw(experiment: lab.Experiment[Race], entrants: Mapping[str, TrainConfig]) -> None:
+    result = experiment.result()
+    left, right = stage.beside(1.4)
+    with left:
+        if result:
+            on = {"node": experiment.setup.click} if experiment.setup.clicks else None
+            stage.show(_scene(result, live=experiment.job is not None), "race", on=on)
+        else:
+            tasks.show_labels(experiment.setup, experiment.task, "race")
+    race, task = result.value if result else None, (result or experiment).task
+    part = "test" if task is None or len(task.test) else "train"
+    finished = race.results if race else {}
+    scores = {
+        name: [getattr(point, f"{part}_accuracy") for point in sweep.points]
+        for name, sweep in finished.items()
+    }
+    levels = {"guess": task.majority_accuracy} if task and task.majority_accuracy is not None else {}
+    means = {name: getattr(sweep.rows[0], f"{part}_accuracy") for name, sweep in finished.items()}
+    if means:
+        levels["two layers"] = means[BASELINE]
+    entrants = race.entrants if race else entrants
+    with right:
+        by_title = {ENTRANTS[name]: each for name, each in scores.items()}
+        figure = depth.standings([ENTRANTS[name] for name in entrants], {part: by_title}, levels)
+        chart.show(figure, "race", share=0.9)
+        experiment.status(result)
+    rivals = {name: mean for name, mean in means.items() if name in RIVALS}
+    best = max(rivals, key=rivals.__getitem__, default=None)
+    layers, epochs = entrants[PLAIN].depth, entrants[PLAIN].epochs
+    sentence = f"Each entrant trains for {epochs} epochs at depth {layers}, on the same labels and seeds."
+    if means:
+        sentence = (
+            f"At depth {layers} the GCN has {means[PLAIN]:.0%} {part} accuracy, and with two layers "
+            f"{means[BASELINE]:.0%} ({counted(len(scores[PLAIN]), 'seed')}, {epochs} epochs)."
+        )
+    if best:
+        sentence += f" No rival's mean is above that of {RIVALS[best]}, {rivals[best]:.0%}."
+    text.explain((REMEDIES[best] if best in REMEDIES else MODELS[best or "gcn"]).formula, sentence)
+
+
+def _scene(result: lab.Result[Race], *, live: bool) -> Scene:
+    """The last hidden layers of the first seed."""
+    race, graph = result.value, result.setup.graph
+    colouring = Colouring.of_classes(tasks.label_title(result.setup.config), result.task.classes)
+    panels = tuple(
+        Panel(colouring, ENTRANTS[name], pictures[-1] if live else pictures, refit=True)
+        for name, pictures in zip(race.entrants, race.pictures, strict=True)
+    )
+    labels = tuple(f"epoch {epoch}" for epoch in race.epochs)
+    timeline = None if live else Timeline(labels, len(labels) - 1, rate=8)
+    return Scene(graph, results.layout(graph), panels, timeline, description="Each entrant's embedding")

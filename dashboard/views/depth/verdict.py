@@ -1,0 +1,86 @@
+"""Why did it fail? The model is trained again with one suspect taken away at a time."""
+
+from collections.abc import Iterator
+
+import streamlit as st
+from plotly.graph_objects import Figure
+
+from dashboard import chart, controls, jobs, text
+from dashboard.charts import depth
+from dashboard.views import task as tasks
+from dashboard.views.depth import lab
+from gcncore.graph import Graph
+from gcncore.learning.config import MODELS
+from gcncore.learning.controls import CONTROLS, Evidence
+from gcncore.learning.diagnosis import diagnose
+from gcncore.learning.task import Task
+from gcncore.progress import Progress
+from gcncore.words import counted
+
+
+def show(graph: Graph) -> None:
+    with st.sidebar:
+        top = st.container()
+        seeds = controls.number(lab.SEEDS, "sweep.seeds")
+        setup = lab.deep_setup(graph)
+
+    def produce(task: Task, progress: Progress) -> Iterator[Evidence]:
+        from gcncore.nn.controls import gather_evidence
+
+        return gather_evidence(setup.graph, setup.config, seeds, setup.device, task, progress)
+
+    experiment = lab.Experiment[Evidence]("diagnosis", setup, seeds)
+    with top:
+        experiment.button("Run the controls", produce)
+    jobs.watch(experiment.job, lambda: _draw(experiment))
+
+
+def _draw(experiment: lab.Experiment[Evidence]) -> None:
+    result = experiment.result()
+    evidence, config = result.value if result else None, (result or experiment).setup.config
+    left, right = st.columns([1, 1.45], gap="medium")
+    with left:
+        if evidence and not experiment.job:
+            _verdict(evidence)
+        if not evidence or experiment.job or experiment.setup.clicks:
+            tasks.show_labels(experiment.setup, experiment.task, "diagnosis")
+    with right:
+        chart.show(_figure(evidence), "diagnosis", share=0.9)
+        experiment.status(result)
+    name = f"{MODELS[config.model].title} of depth {config.depth}"
+    text.explain(
+        MODELS[config.model].formula,
+        f"{name}, {counted(evidence.seeds_done, 'seed')}, scored at the last epoch on "
+        f"{counted(evidence.guess.right.size, f'{evidence.part} node')}. Without weights is {config.depth} "
+        "steps of Â, then a linear model."
+        if evidence
+        else f"If this {name} fails, is it over-smoothing? Each control takes one suspect away and trains again.",
+    )
+
+
+def _verdict(evidence: Evidence) -> None:
+    found = diagnose(evidence)
+    st.subheader(found.title, anchor=False)
+    for reason in found.reasons:
+        st.text(reason)
+    if found.causes:
+        model, shallow = evidence.outcomes["model"], evidence.outcomes["shallow"]
+        text.aside(
+            f"Before training, the first layer's gradient is {text.number(model.gradient, 1)} (depth 2: "
+            f"{text.number(shallow.gradient, 1)})."
+        )
+
+
+def _figure(evidence: Evidence | None) -> Figure:
+    if evidence is None:
+        return depth.standings(list(CONTROLS.values()), {}, {})
+    done = {
+        CONTROLS[name]: evidence.outcomes[name] for name in evidence.distinct if name in evidence.outcomes
+    }
+    scores = {
+        "train": {row: each.train.by_seed for row, each in done.items()},
+        evidence.part: {row: each.held_out.by_seed for row, each in done.items()},
+    }
+    return depth.standings(
+        [CONTROLS[name] for name in evidence.distinct], scores, {"guess": evidence.guess.mean}
+    )

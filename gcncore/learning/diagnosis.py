@@ -1,0 +1,162 @@
+"""Why a model failed, from the evidence of its controls. docs/depth.md gives the same rules."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcncore.learning.controls import CONTROLS, LEAST_GAP, Evidence, Score
+from gcncore.words import counted
+
+FITS = 0.9
+"""A model with this training accuracy has fitted its labels."""
+VANISHED = 1e-4
+"""A first gradient below this share of the two-layer model's has vanished."""
+SMOOTHER = 0.5
+"""A last hidden layer with less than this share of the two-layer model's energy has been smoothed."""
+
+
+@dataclass(frozen=True)
+class Cause:
+    title: str
+    reasons: Callable[[Evidence], Iterator[str]]
+    """Yields nothing unless the evidence shows this cause."""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    verdict: str
+    """One of CAUSES, "several", "unclear" or "no-failure"."""
+    causes: tuple[str, ...]
+    reasons: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        if not self.causes:
+            return "Unclear" if self.verdict == "unclear" else "It did not fail"
+        found = " and ".join(CAUSES[cause].title for cause in self.causes)
+        return f"Several causes: {found}" if self.verdict == "several" else found.capitalize()
+
+
+def diagnose(evidence: Evidence) -> Diagnosis:
+    """The causes that the evidence shows beyond its noise."""
+    if evidence.seeds_done < min(2, evidence.seeds):
+        return Diagnosis("unclear", (), ("Not every control has been trained with two seeds.",))
+    found = {name: reasons for name, cause in CAUSES.items() if (reasons := tuple(cause.reasons(evidence)))}
+    if not found:
+        verdict, reason = _without_a_cause(evidence)
+        return Diagnosis(verdict, (), (reason, *_cautions(evidence)))
+    verdict = "several" if len(found) > 1 else next(iter(found))
+    every = (reason for reasons in found.values() for reason in reasons)
+    return Diagnosis(verdict, tuple(found), (*every, *_cautions(evidence)))
+
+
+def _over_smoothing(evidence: Evidence) -> Iterator[str]:
+    model, shallow, bare = (evidence.outcomes[name] for name in ("model", "shallow", "no-graph"))
+    if not (shallow.held_out.beats(model.held_out) and model.energy < SMOOTHER * shallow.energy):
+        return
+    deep, two = (evidence.outcomes[name].held_out for name in ("no-weights", "shallow-no-weights"))
+    depth, signs = evidence.config.depth, []
+    if two.beats(deep):
+        signs.append(f"Propagation alone loses the classes: {depth} steps score {deep}, and 2 steps {two}.")
+    if bare.held_out.beats(model.held_out) and bare.train.mean >= FITS:
+        signs.append(f"Without the graph, depth {depth} fits {bare.train} and scores {bare.held_out}.")
+    if signs:
+        yield f"Its last hidden layer is smooth: energy {model.energy:.1g} (depth 2: {shallow.energy:.1g})."
+        yield from signs
+
+
+def _hard_to_train(evidence: Evidence) -> Iterator[str]:
+    outcomes, model = evidence.outcomes, evidence.outcomes["model"]
+    if diverged := sum(trial.diverged for trial in model.trials):
+        yield f"Its loss diverged with {diverged} of {counted(len(model.trials), 'seed')}."
+    if model.train.mean >= FITS or not _betters(evidence):
+        return
+    signs = []
+    for name in ("no-decay", "no-weights"):
+        control = outcomes[name]
+        learns = all(control.held_out.beats(other) for other in (model.held_out, evidence.guess))
+        if learns and control.train.mean > model.train.mean + LEAST_GAP:
+            signs.append(f"{CONTROLS[name]} it fits {control.train} and scores {control.held_out}.")
+    deep, two = outcomes["no-graph"], outcomes["shallow-no-graph"]
+    if deep.train.mean < FITS and two.train.beats(deep.train):
+        signs.append(
+            f"Without the graph, where nothing smooths, it fits {deep.train} (depth 2: {two.train})."
+        )
+    if deep.gradient < VANISHED * two.gradient:
+        signs.append(
+            f"Its first gradient vanishes even without the graph: {deep.gradient:.0e} (depth 2: "
+            f"{two.gradient:.0e})."
+        )
+    if signs:
+        yield f"It fits only {model.train} of its training labels."
+        yield from signs
+
+
+def _overfitting(evidence: Evidence) -> Iterator[str]:
+    model, linear = evidence.outcomes["model"], evidence.outcomes["no-weights"].held_out
+    fit, score = model.train, model.held_out
+    if fit.mean < FITS:
+        return
+    halfway = Score(np.full_like(evidence.guess.right, (fit.mean + evidence.guess.mean) / 2))
+    if halfway.beats(score):
+        yield (
+            f"It fits {fit} of its training labels but scores {score}, which is nearer to guessing "
+            f"({evidence.guess})."
+        )
+    elif linear.beats(score) and fit.mean > score.mean + 2 * LEAST_GAP:
+        yield f"It fits {fit} of its training labels but scores {score}, and without weights {linear}."
+
+
+def _unhelpful_graph(evidence: Evidence) -> Iterator[str]:
+    model, shallow, bare = (
+        evidence.outcomes[name].held_out for name in ("model", "shallow", "shallow-no-graph")
+    )
+    if bare.beats(shallow) and bare.beats(model):
+        depth = min(evidence.config.depth or 2, 2)
+        yield f"At depth {depth} it scores {bare} without the graph, and {shallow} with it."
+
+
+CAUSES = {
+    "over-smoothing": Cause("over-smoothing", _over_smoothing),
+    "hard-to-train": Cause("hard to train", _hard_to_train),
+    "overfitting": Cause("overfitting", _overfitting),
+    "unhelpful-graph": Cause("an unhelpful graph", _unhelpful_graph),
+}
+
+
+def _betters(evidence: Evidence) -> list[str]:
+    """The controls that beat the model."""
+    model = evidence.outcomes["model"].held_out
+    return [name for name, each in evidence.outcomes.items() if each.held_out.beats(model)]
+
+
+def _without_a_cause(evidence: Evidence) -> tuple[str, str]:
+    scores = {name: outcome.held_out for name, outcome in evidence.outcomes.items()}
+    model, betters = scores["model"], _betters(evidence)
+    name = max(betters or scores, key=lambda name: scores[name].mean)
+    gap = f"It scores {model}, and the control “{CONTROLS[name]}” {scores[name]}"
+    if betters:
+        return "unclear", f"{gap}, but no one cause stands out from the noise."
+    if scores[name].mean > model.mean + LEAST_GAP:
+        return "unclear", f"{gap}, which is within the noise. More seeds or more labelled nodes would tell."
+    if not model.beats(evidence.guess):
+        return (
+            "unclear",
+            f"It scores {model}, not clearly above guessing ({evidence.guess}), like its controls.",
+        )
+    if evidence.part == "train":
+        return "unclear", f"It fits {model} of its training labels."
+    return (
+        "no-failure",
+        f"It scores {model}, and no control does more than {100 * LEAST_GAP:.0f} points better.",
+    )
+
+
+def _cautions(evidence: Evidence) -> Iterator[str]:
+    if evidence.part == "test":
+        yield "There are no validation nodes, so the scores are on the test nodes."
+    if evidence.part == "train":
+        yield "No labelled node is held out, so the scores are on the training nodes."
+    if evidence.seeds_done < 2:
+        yield "One seed cannot show the spread between seeds."

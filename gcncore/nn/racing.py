@@ -1,0 +1,62 @@
+"""Training the entrants of a race in step, an epoch each in turn."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from gcncore.arrays import Floats, frozen
+from gcncore.graph import Graph
+from gcncore.learning.config import TrainConfig
+from gcncore.learning.race import Race
+from gcncore.learning.sweep import Sweep, SweepPoint
+from gcncore.learning.task import Task, make_task
+from gcncore.nn.recording import spaced
+from gcncore.nn.sweeps import point_of, seed_range
+from gcncore.nn.training import Training, as_array
+from gcncore.progress import Progress, silent
+from gcncore.projection import project
+
+_MOST_FRAMES, _MOST_POINTS = 50, 400_000
+"""Points are entrants × frames × nodes."""
+
+
+def run_race(
+    graph: Graph,
+    entrants: Mapping[str, TrainConfig],
+    seeds: int = 3,
+    device: str = "auto",
+    task: Task | None = None,
+    progress: Progress = silent,
+) -> Iterator[Race]:
+    """The race so far, after each frame of the first seed and after each seed. `line_up` makes entrants."""
+    first = next(iter(entrants.values()))
+    task, last = task or make_task(graph, first), first.epochs or 0
+    room = _MOST_POINTS // (len(entrants) * graph.node_count)
+    drawn = spaced(last, int(np.clip(room, 2, _MOST_FRAMES)))
+    frames: list[list[Floats]] = []
+    points: dict[str, tuple[SweepPoint, ...]] = dict.fromkeys(entrants, ())
+    for done, seed in enumerate(seed_range(first, seeds)):
+        trainings = [
+            Training(graph, replace(each, seed=seed), device, False, task) for each in entrants.values()
+        ]
+        for epoch in range(last + 1):
+            for training in trainings if epoch else ():
+                progress((done + epoch / last) / seeds, f"Seed {seed}, epoch {epoch} of {last}")
+                next(training)
+            if not done and epoch in drawn:
+                before = frames[-1] if frames else [None] * len(trainings)
+                frames.append([project(_embedding(t), P) for t, P in zip(trainings, before, strict=True)])
+                pictures = frozen(np.stack(frames, axis=1))
+                race = Race(entrants, frozen(np.array(drawn[: len(frames)])), pictures, {})
+                yield race
+        for name, training in zip(entrants, trainings, strict=True):
+            points[name] += (point_of(training),)
+        yield replace(race, results={name: Sweep(points[name], entrants[name]) for name in entrants})
+
+
+def _embedding(training: Training) -> Floats:
+    with torch.no_grad():
+        return as_array(deque(training.network.eval().layers(), maxlen=2)[0])

@@ -1,0 +1,22 @@
+"""What the Train page's tabs do in the browser alone."""
+
+from playwright.sync_api import expect
+
+
+def test_the_learned_response_moves_with_the_timeline(visit):
+    app = visit("train")
+    app.press("Response")
+    app.wait_until("stage.scene.timeline")
+    gains = "document.querySelector('.js-plotly-plot')?.data?.at(-1).y"
+    app.page.wait_for_function(f"{gains}?.some?.((gain) => gain !== 1)")
+    app.stage.get_by_role("slider").first.press("Home")
+    app.page.wait_for_function(f"{gains}.every((gain) => gain === 1)")
+
+
+def test_a_click_on_a_mistake_opens_what_swayed_that_node(visit):
+    app = visit("train")
+    app.press("Mistakes")
+    expect(app.explanation).to_contain_text("to see why")
+    app.wait_until("stage.views[0].points && !stage.views[0].origins")
+    app.page.mouse.click(*app.node(16))
+    expect(app.explanation).to_contain_text("Node 16 is taken for")
