@@ -54,7 +54,7 @@ def _draw(experiment: lab.Experiment[Evidence]) -> None:
         f"{counted(evidence.guess.right.size, f'{evidence.part} node')}. Without weights is {config.depth} "
         "steps of Â, then a linear model."
         if evidence
-        else f"If this {name} fails, is it over-smoothing? Each control takes one suspect away and trains again.",
+        else f"If this {name} fails, is it over-smoothing? Each control takes one suspect away.",
     )
 
 

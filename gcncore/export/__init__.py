@@ -1,0 +1,1 @@
+"""Pictures as files: stills, films, and pages that play without a server."""
