@@ -73,6 +73,18 @@ def encode(scene: Scene, **extras: Any) -> bytes:
     )
 
 
+def decode(data: bytes) -> Any:
+    """What the stage reads, with flat arrays."""
+    length = int.from_bytes(data[:4], "little")
+
+    def revive(value: dict[str, Any]) -> Any:
+        if "array" not in value:
+            return value
+        return np.frombuffer(data, value["array"], value["length"], 4 + length + value["offset"])
+
+    return json.loads(data[4 : 4 + length], object_hook=revive)
+
+
 def _panel(panel: Panel, detail: Detail) -> dict[str, Any]:
     positions = None if panel.positions is None else panel.positions[..., detail.nodes, :]
     return {

@@ -1,0 +1,94 @@
+// Plays an exported view or lesson with the app's own stage and chart host.
+
+import { render as renderChart } from "../page/chart.js";
+import { render as renderStage } from "../stage/component.js";
+import { clamp, element } from "../stage/dom.js";
+
+const find = (selector) => document.querySelector(selector);
+const bytes = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+const unpack = (packed) => new Response(new Blob([bytes(packed)]).stream().pipeThrough(new DecompressionStream("gzip")));
+
+const content = JSON.parse(find("#content").textContent);
+const steps = await Promise.all(content.steps.map((step) => unpack(step).json()));
+const library = content.library
+  && URL.createObjectURL(new Blob([await unpack(content.library).blob()], { type: "text/javascript;charset=utf-8" }));
+const [main, answer, chooser] = [find("main"), find("details"), find("#steps")];
+let [current, cleanUps] = [-1, []];
+
+function slot([left, top, width, height], className) {
+  const node = main.appendChild(element("div", { className }));
+  for (const [side, share] of Object.entries({ left, top, width, height })) node.style[side] = `${share}%`;
+  return node;
+}
+
+function mountStage({ box, scene }) {
+  const parentElement = slot(box, "scene").attachShadow({ mode: "open" });
+  parentElement.append(find("#stage-style").content.cloneNode(true));
+  return renderStage({ data: bytes(scene), parentElement, setStateValue() {} });
+}
+
+function mountChart({ box, chart }) {
+  const data = new TextEncoder().encode(JSON.stringify({ ...chart, library }));
+  return renderChart({ data, parentElement: slot(box, "figure"), setTriggerValue() {} });
+}
+
+function showFormula(formula) {
+  const svg = find("#formula");
+  svg.setAttribute("display", formula ? "block" : "none");
+  if (!formula) return;
+  svg.setAttribute("viewBox", `0 0 ${formula.width} ${formula.height}`);
+  svg.style.width = `${1.2 * formula.width}em`;
+  svg.firstChild.setAttribute("d", formula.path);
+}
+
+function show(wanted) {
+  const number = clamp(wanted, 0, steps.length - 1);
+  if (number === current) return;
+  const step = steps[(current = number)];
+  find("h1").textContent = step.title || document.title;
+  for (const name of ["text", "sentence", "answer"]) find(`#${name}`).textContent = step[name];
+  showFormula(step.formula);
+  Object.assign(answer, { hidden: !step.answer, open: false });
+  chooser.selectedIndex = number;
+  find("#previous").disabled = number === 0;
+  find("#next").disabled = number === steps.length - 1;
+  main.replaceChildren();
+  for (const cleanUp of cleanUps) cleanUp();
+  cleanUps = [...step.stages.map(mountStage), ...step.charts.map(mountChart)];
+  if (steps.length > 1 && addressed() !== number) location.replace(`#${number + 1}`);
+}
+
+const addressed = () => (parseInt(location.hash.slice(1), 10) || 1) - 1;
+const KEYS = {
+  PageDown: () => show(current + 1),
+  PageUp: () => show(current - 1),
+  ArrowRight: () => turn(1),
+  ArrowLeft: () => turn(-1),
+  " ": () => eachTransport((transport) => transport.toggle()),
+  a: () => (answer.open = !answer.open),
+};
+
+function eachTransport(act) {
+  for (const scene of main.querySelectorAll(".scene")) act(scene.shadowRoot.querySelector(".stage").stage.transport);
+}
+
+/** In a lesson the arrows turn its pages, and in a single view they move through its frames. */
+function turn(by) {
+  if (steps.length > 1) show(current + by);
+  else eachTransport((transport) => transport.step(by));
+}
+
+addEventListener("keydown", (event) => {
+  const [target] = event.composedPath();
+  const taken = event.key === " " ? "button, summary, select" : event.key.startsWith("Arrow") ? "input, select" : null;
+  if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey || (taken && target.matches(taken))) return;
+  event.preventDefault();
+  KEYS[event.key]();
+});
+addEventListener("hashchange", () => show(addressed()));
+chooser.append(...steps.map((step, at) => element("option", {}, `${at + 1} / ${steps.length}  ${step.title.slice(0, 80)}`)));
+chooser.onchange = () => show(chooser.selectedIndex);
+find("#previous").onclick = KEYS.PageUp;
+find("#next").onclick = KEYS.PageDown;
+find("nav").hidden = steps.length < 2;
+show(addressed());
