@@ -48,7 +48,7 @@ def networks(text_graph, part, arguments):
     from gcncore.nn.text.training import train_text
 
     encoder, scores = None if part == "textgcn" else arguments.encoder, []
-    for seed in range(arguments.seeds):
+    for seed in range(arguments.seed, arguments.seed + arguments.seeds):
         config = TextConfig(encoder=encoder, joint=part == "joint", seed=seed)
         with measured(f"{config.title}, seed {seed}"):
             trained = train_text(text_graph, config, arguments.device)
@@ -57,6 +57,9 @@ def networks(text_graph, part, arguments):
             f"  epoch {trained.run.best_epoch} of {trained.run.epochs}, λ = {trained.mix:g}: "
             f"validation {trained.accuracy('validation'):.2%}, test {trained.accuracy('test'):.2%}"
         )
+        for name in ("validation", "test") if encoder else ():
+            curve = " ".join(f"{100 * share:.2f}" for share in trained.mix_curve(name))
+            print(f"  {name} at λ = 0, 0.05, …, 1: {curve}")
         del trained
     chosen, *fixed = zip(*scores, strict=True)
     summary(config.title, chosen, PUBLISHED[part])
@@ -68,6 +71,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     usual = ["baselines", "textgcn", "frozen"]
     parser.add_argument("--only", nargs="+", choices=[*usual, "joint"], default=usual)
+    parser.add_argument("--seed", type=int, default=0, help="the first seed")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--encoder", default=DEFAULT_ENCODER)
     parser.add_argument("--device", default="auto")
