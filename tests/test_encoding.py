@@ -3,11 +3,10 @@ import numpy as np
 import gcncore as gc
 from gcncore.visual import encoding
 from gcncore.visual.scene import Colouring, Panel, Scene
-from tests.scenes import decode_scene
 
 
 def encoded(graph, panel):
-    return decode_scene(encoding.encode(Scene(graph, gc.layout(graph), (panel,))))
+    return encoding.decode(encoding.encode(Scene(graph, gc.layout(graph), (panel,))))
 
 
 def test_positions_keep_their_proportions_and_report_their_zoom(karate):

@@ -1,11 +1,9 @@
 """Open the dashboard in a browser."""
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
-from importlib import import_module
-from pathlib import Path
 
+from gcncore.bundle import dashboard_module
 from gcncore.cli.arguments import add_graph_arguments, open_workspace
 from gcncore.errors import InputError
 
@@ -26,7 +24,4 @@ def run(arguments: Namespace) -> None:
     opening = None if arguments.graph is None else open_workspace(arguments)
     if arguments.encoder:
         os.environ["GCNCORE_ENCODERS"] = "\n".join(arguments.encoder)
-    # The dashboard lies inside the package in a wheel, and beside it in a checkout.
-    package = Path(__file__).resolve().parents[1]
-    sys.path.insert(0, str(package / "_bundle" if (package / "_bundle").is_dir() else package.parent))
-    import_module("dashboard.server").serve(opening, arguments.host, arguments.port, not arguments.no_browser)
+    dashboard_module("server").serve(opening, arguments.host, arguments.port, not arguments.no_browser)

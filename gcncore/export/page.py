@@ -13,6 +13,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from gcncore.bundle import ASSETS
 from gcncore.errors import InputError
 from gcncore.export.arrangement import places
 from gcncore.export.figures import plain
@@ -24,8 +25,6 @@ from gcncore.export.slide import Slide
 from gcncore.visual.encoding import encode
 
 MOST_BYTES = 100 * 2**20
-_PACKAGE = Path(__file__).resolve().parents[1]
-_ASSETS = (_PACKAGE / "_bundle" if (_PACKAGE / "_bundle").is_dir() else _PACKAGE.parent) / "assets"
 _PLAYER = "export/player.js"
 _IMPORT = re.compile(r'(\bfrom\s+|\bimport\s+)"(\.[^"]+)"')
 
@@ -101,7 +100,7 @@ def _plotly() -> str:
 
 
 def _read(path: str) -> str:
-    return (_ASSETS / path).read_text(encoding="utf-8")
+    return (ASSETS / path).read_text(encoding="utf-8")
 
 
 def _packed(data: bytes) -> str:

@@ -10,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
 from dashboard.state import Session
-from tests.scenes import decode_scene
+from gcncore.visual.encoding import decode
 
 APP = Path(__file__).parents[2] / "dashboard" / "app.py"
 
@@ -65,7 +65,7 @@ class Visitor:
 
     @property
     def scenes(self):
-        return [decode_scene(data) for data in self._components("gcncore.component")]
+        return [decode(data) for data in self._components("gcncore.component")]
 
     @property
     def charts(self):

@@ -1,0 +1,110 @@
+"""`gcncore export IN OUT`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from gcncore.bundle import ASSETS, dashboard_module
+from gcncore.cli.arguments import add_graph_arguments, input_files, open_workspace
+from gcncore.cli.corrections import corrections
+from gcncore.cli.outputs import check_output
+from gcncore.cli.terminal import add_json_argument, report, showing_progress, tell
+from gcncore.errors import InputError
+from gcncore.export.formats import FORMATS, export, numbered, obstacle
+from gcncore.export.saved import graph_slide, run_slide
+from gcncore.export.slide import Slide
+from gcncore.io.atomic import write_together
+from gcncore.io.reading import load
+from gcncore.learning.run import Run
+from gcncore.visual.layout import layout
+from gcncore.words import counted
+from gcncore.workspace import Workspace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_graph_arguments(parser)
+    parser.add_argument("output", metavar="OUT", help=f"the file to write: .{', .'.join(FORMATS)}")
+    parser.add_argument(
+        "--show",
+        choices=["epochs", "layers", "graph"],
+        help="default: a run's embedding by epoch, or with no run the graph",
+    )
+    parser.add_argument(
+        "--run", dest="number", type=int, metavar="N", help="counted from 1; default: the last with a replay"
+    )
+    parser.add_argument("--dark", action="store_true", help="light marks on a dark ground")
+    parser.add_argument("--width", type=int, metavar="PIXELS", help="of a PNG, GIF or MP4")
+    add_json_argument(parser)
+    parser.epilog = f"For a handout, GRAPH is a lesson: a .toml file, or {' or '.join(_shipped())}."
+
+
+def run(arguments: Namespace) -> None:
+    path, lesson = Path(arguments.output), _lesson_file(arguments.graph)
+    format = check_output(arguments.output, FORMATS, input_files(arguments))
+    if reason := obstacle(format, arguments.width):
+        raise InputError(reason)
+    title, slides = _lesson(lesson, arguments) if lesson else _workspace(arguments)
+    with showing_progress() as progress:
+        options = {"title": title, "dark": arguments.dark, "width": arguments.width, "progress": progress}
+        if len(slides) > 1 and not FORMATS[format].holds_several:
+            pictures = numbered(slides, format, **options)
+            files = {path.with_name(f"{path.stem}-{name}"): content for name, content in pictures}
+        else:
+            files = {path: export(slides, format, **options)}
+    write_together(files)
+    result = {"files": [*map(str, files)], "slides": len(slides)}
+    report(arguments, result, (f"Wrote {file}" for file in files))
+
+
+def _shipped() -> dict[str, Path]:
+    return {file.stem: file for file in sorted((ASSETS / "lessons").glob("*.toml"))}
+
+
+def _lesson_file(name: str) -> Path | None:
+    """A file comes before a shipped lesson of the same name."""
+    if name.lower().endswith(".toml"):
+        return Path(name)
+    shipped = _shipped().get(name.casefold())
+    return shipped if shipped and not Path(name).is_file() else None
+
+
+def _lesson(path: Path, arguments: Namespace) -> tuple[str, list[Slide]]:
+    if arguments.show or arguments.number is not None or arguments.nodes or corrections(arguments):
+        raise InputError(
+            "A lesson says itself what each step shows. Of the options, keep --dark and --width."
+        )
+    title = dashboard_module("lessons.files").read_lesson(load(path)).title
+    with showing_progress() as progress:
+        return title, dashboard_module("lessons.handout").slides_of(path, progress)
+
+
+def _workspace(arguments: Namespace) -> tuple[str, list[Slide]]:
+    workspace = open_workspace(arguments)
+    graph, chosen = workspace.graph, _chosen_run(workspace, arguments)
+    with showing_progress() as progress:
+        points = layout(graph, progress=progress)
+    if chosen is None:
+        return graph.title, [graph_slide(graph, points)]
+    return graph.title, [run_slide(graph, points, chosen, by_layer=arguments.show == "layers")]
+
+
+def _chosen_run(workspace: Workspace, arguments: Namespace) -> Run | None:
+    runs, number = workspace.runs, arguments.number
+    if arguments.show == "graph" and number is None:
+        return None
+    if arguments.show == "graph":
+        raise InputError("--show graph shows no run. Leave out --run, or show epochs or layers.")
+    if number is not None and not 1 <= number <= len(runs):
+        raise InputError(f"There is no run {number}: {arguments.graph} holds {counted(len(runs), 'run')}.")
+    problem = f"{arguments.graph} holds no run."
+    for at in range(len(runs), 0, -1) if number is None else [number]:
+        if runs[at - 1].graph_digest != workspace.graph.content_digest:
+            problem = f"Run {at} was trained before the graph changed."
+        elif runs[at - 1].frames is None:
+            problem = f"Run {at} has no replay: of several seeds, only the first records one."
+        else:
+            return runs[at - 1]
+    if arguments.show or number is not None:
+        raise InputError(f"{problem} Make one with `gcncore train GRAPH -o OUT.gcn`.")
+    if runs:
+        tell(f"{problem} Exporting the graph.")
+    return None
