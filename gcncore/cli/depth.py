@@ -2,10 +2,12 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from typing import Any
 
 from gcncore.cli.arguments import add_graph_arguments, input_files, open_workspace
+from gcncore.cli.cluster import cluster_executor
 from gcncore.cli.outputs import check_output
 from gcncore.cli.terminal import add_json_argument, aligned, percent, report, showing_progress, tell
 from gcncore.cli.training import add_training_arguments, device_facts, naming_label_flags, training_config
@@ -14,7 +16,7 @@ from gcncore.learning.config import MODELS, TrainConfig
 from gcncore.learning.controls import CONTROLS, Evidence
 from gcncore.learning.diagnosis import diagnose
 from gcncore.learning.splits import PARTS
-from gcncore.learning.sweep import SweepRow
+from gcncore.learning.sweep import Sweep, SweepRow
 from gcncore.learning.task import Task, make_task
 from gcncore.words import counted
 from gcncore.workspace import save_workspace
@@ -24,6 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--depths", type=_depths, default="2,4,8", metavar="N,N,N", help="(default 2,4,8)")
     parser.add_argument(
         "--diagnose", action="store_true", help="train controls for the greatest depth, and say why it failed"
+    )
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="share out the sweep among this Dask scheduler's workers"
     )
     add_training_arguments(parser, seeds=5, without=["depth"])
     add_graph_arguments(parser)
@@ -40,19 +45,10 @@ def run(arguments: Namespace) -> None:
     workspace = open_workspace(arguments)
     with naming_label_flags():
         task = make_task(workspace.graph, config)
-    device = device_facts(arguments.device)
-    from gcncore.nn import depth_sweep
-
-    with showing_progress() as progress:
-        sweep = depth_sweep(
-            workspace.graph,
-            config,
-            arguments.depths,
-            arguments.seeds,
-            None,
-            arguments.device,
-            progress=progress,
-        )
+    if arguments.diagnose:
+        device_facts(arguments.device)  # the controls train here, even with a cluster
+    sweep = _sweep(workspace.graph, config, arguments)
+    device = {"device": "cuda" if "CUDA" in sweep.device else "cpu", "device_name": sweep.device}
     settings = asdict(config.resolved()) | {"depth": None}
     result = {"rows": [asdict(row) for row in sweep.rows], "points": [asdict(each) for each in sweep.points]}
     about: dict[str, Any] = {
@@ -71,6 +67,16 @@ def run(arguments: Namespace) -> None:
         about["diagnosis"] = _diagnosis_facts(evidence)
         lines += ["", *_diagnosis_lines(evidence)]
     report(arguments, result | device | about, lines)
+
+
+def _sweep(graph: Graph, config: TrainConfig, arguments: Namespace) -> Sweep:
+    from gcncore.nn import depth_sweep
+
+    cluster = nullcontext() if arguments.scheduler is None else cluster_executor(arguments.scheduler)
+    with cluster as executor, showing_progress() as progress:
+        return depth_sweep(
+            graph, config, arguments.depths, arguments.seeds, executor, arguments.device, progress=progress
+        )
 
 
 def _evidence(graph: Graph, config: TrainConfig, task: Task, arguments: Namespace) -> Evidence:

@@ -1,15 +1,15 @@
 """The same model at several depths and seeds, on one split."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, wait
-from dataclasses import replace
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, wait
+from dataclasses import dataclass, replace
 
 from gcncore.errors import InputError
 from gcncore.graph import Graph
 from gcncore.learning.config import PARAMETERS, TrainConfig
 from gcncore.learning.sweep import Sweep, SweepPoint, task_digest
 from gcncore.learning.task import Task, make_task
-from gcncore.nn.devices import choose_device, describe
+from gcncore.nn.devices import describe
 from gcncore.nn.training import Training
 from gcncore.parameters import Parameter
 from gcncore.progress import Progress, silent
@@ -29,13 +29,16 @@ def depth_sweep(
 ) -> Sweep:
     """Train at each depth with `seeds` seeds, counted up from `config.seed`.
 
-    Any `concurrent.futures` executor can share out the runs, with the same results.
+    Any `concurrent.futures` executor can share out the runs, with the same results. Then `device` is
+    looked for on its workers.
     """
     config = config or TrainConfig()
-    depths = tuple(depths)
-    points = tuple(sweep_points(graph, config, depths, seeds, executor, device, progress=progress))
-    about = config.resolved(), graph.content_digest, describe(choose_device(device))
-    return Sweep(points, *about, task_digest(make_task(graph, config)))
+    task = make_task(graph, config)
+    jobs = _jobs(graph, task, config, depths, seeds, device)
+    parts = list(_in_turn(jobs, progress) if executor is None else _shared_out(jobs, executor, progress))
+    devices = " and ".join(sorted({part.device for part in parts}))
+    points = tuple(point for part in parts for point in part.points)
+    return Sweep(points, config.resolved(), graph.content_digest, devices, task_digest(task))
 
 
 def sweep_points(
@@ -43,60 +46,83 @@ def sweep_points(
     config: TrainConfig | None = None,
     depths: Iterable[int] = (2, 4, 8),
     seeds: int = 5,
-    executor: Executor | None = None,
     device: str = "auto",
     progress: Progress = silent,
 ) -> Iterator[SweepPoint]:
-    """Each point as it finishes: every depth with the first seed, then with the next.
-
-    `progress` is called after every epoch, or five times a second if an executor does the work.
-    """
+    """Each point as it finishes: every depth with the first seed, then with the next."""
     config = config or TrainConfig()
-    chosen = sorted({int(PARAMETERS["depth"].checked(depth)) for depth in depths})
-    if not chosen:
-        raise InputError("There are no depths to try. Give at least one, such as 2, 4, 8.")
-    every_seed = seed_range(config, seeds)
-    jobs = [replace(config, depth=depth, seed=seed) for seed in every_seed for depth in chosen]
-    task = make_task(graph, config)
-    if executor is not None:
-        yield from _shared_out(executor, graph, task, jobs, device, progress)
-        return
-    done, work = 0, sum(chosen) * len(every_seed)
-    for job in jobs:
-        training, depth = Training(graph, job, device, record=False, task=task), job.depth or 0
-        for epoch in training:
-            progress((done + depth * epoch / training.most_epochs) / work, f"Depth {depth}, seed {job.seed}")
-        done += depth
-        yield point_of(training)
+    for part in _in_turn(_jobs(graph, make_task(graph, config), config, depths, seeds, device), progress):
+        yield from part.points
 
 
 def seed_range(config: TrainConfig, seeds: int) -> range:
     return range(config.seed, config.seed + int(_SEEDS.checked(seeds)))
 
 
-def _shared_out(
-    executor: Executor, graph: Graph, task: Task, jobs: list[TrainConfig], device: str, progress: Progress
-) -> Iterator[SweepPoint]:
-    waiting = {executor.submit(_train_point, graph, task, job, device) for job in jobs}
+def point_of(training: Training) -> SweepPoint:
+    run = training.run()
+    accuracies = run.train_accuracy, run.validation_accuracy, run.test_accuracy
+    return SweepPoint(run.config.depth or 0, run.config.seed, *accuracies)
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    """All that a worker needs for one part of a sweep."""
+
+    graph: Graph
+    task: Task
+    config: TrainConfig
+    device: str
+
+    @property
+    def work(self) -> int:
+        return self.config.depth or 0
+
+    def __call__(self, progress: Progress = silent) -> Sweep:
+        training = Training(self.graph, self.config, self.device, record=False, task=self.task)
+        for epoch in training:
+            progress(epoch / training.most_epochs, f"Depth {self.config.depth}, seed {self.config.seed}")
+        return Sweep((point_of(training),), device=describe(training.device))
+
+
+def _jobs(
+    graph: Graph, task: Task, config: TrainConfig, depths: Iterable[int], seeds: int, device: str
+) -> list[_Job]:
+    chosen = sorted({int(PARAMETERS["depth"].checked(depth)) for depth in depths})
+    if not chosen:
+        raise InputError("There are no depths to try. Give at least one, such as 2, 4, 8.")
+    return [
+        _Job(graph, task, replace(config, depth=depth, seed=seed), device)
+        for seed in seed_range(config, seeds)
+        for depth in chosen
+    ]
+
+
+def _in_turn(jobs: list[_Job], progress: Progress) -> Iterator[Sweep]:
+    """`progress` is called after every epoch."""
+    done, work = 0, sum(job.work for job in jobs)
+    for job in jobs:
+
+        def report(share: float, message: str, done: int = done, size: int = job.work) -> None:
+            progress((done + share * size) / work, message)
+
+        yield job(report)
+        done += job.work
+
+
+def _shared_out(jobs: list[_Job], executor: Executor, progress: Progress) -> Iterator[Sweep]:
+    """The longest jobs go first, so that none is left to run alone at the end."""
+    waiting = {executor.submit(job) for job in sorted(jobs, key=lambda job: -job.work)}
     try:
         while waiting:
             finished, waiting = wait(waiting, timeout=0.2, return_when=FIRST_COMPLETED)
             yield from (future.result() for future in finished)
             done = len(jobs) - len(waiting)
-            progress(done / len(jobs), f"{done} of {len(jobs)} runs")
+            progress(done / len(jobs), f"{done} of {len(jobs)} jobs done")
+    except (BrokenExecutor, CancelledError) as error:
+        raise InputError(
+            "The workers or their scheduler were lost before the sweep was done. Start them again."
+        ) from error
     finally:
         for future in waiting:
             future.cancel()
-
-
-def _train_point(graph: Graph, task: Task, config: TrainConfig, device: str) -> SweepPoint:
-    training = Training(graph, config, device, record=False, task=task)
-    for _ in training:
-        pass
-    return point_of(training)
-
-
-def point_of(training: Training) -> SweepPoint:
-    run = training.run()
-    accuracies = run.train_accuracy, run.validation_accuracy, run.test_accuracy
-    return SweepPoint(run.config.depth or 0, run.config.seed, *accuracies)
