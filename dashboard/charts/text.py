@@ -36,7 +36,16 @@ def comparison(scores: Mapping[str, float], current: str) -> Figure:
 
 def mixing(result: TextRun) -> Figure:
     parts = [part for part in ("validation", "test") if len(getattr(result.run, part))] or ["train"]
-    traces = [line(MIXES, np.array(result.mix_curve(part)), part, PARTS[part]) for part in parts]
+    traces = [
+        line(
+            MIXES,
+            np.array(result.mix_curve(part)),
+            part,
+            PARTS[part],
+            "solid" if part == parts[-1] else "dot",
+        )
+        for part in reversed(parts)
+    ]
     traces.append(dots([result.mix], [result.accuracy(parts[-1]) or 0], "in use", PARTS[parts[-1]], 13))
     values = [share for trace in traces for share in trace["y"]]
     yaxis = {"tickformat": ".1%", "nticks": 6, "range": [min(values) - 0.01, max(values) + 0.001]}

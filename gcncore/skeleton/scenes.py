@@ -36,7 +36,8 @@ def partitioned(body: Body, motion: Floats, root: int, importances: Mapping[str,
     """The mean pose from the front for each partition, with a joint's sets and the bones' learned weights."""
     is_root = np.arange(body.graph.node_count) == root
     learned = {name: M[tuple(body.graph.edges.T)] for name, M in importances.items() if M is not None}
-    limits = 0, max((float(values.max()) for values in learned.values()), default=1)
+    every = np.concatenate([[1.0], *learned.values()])
+    limits = float(every.min()), float(every.max())
     bones = {
         name: Colouring("amount", "importance", values, limits=limits) for name, values in learned.items()
     }
@@ -59,10 +60,8 @@ def space_time(body: Body, motion: Floats, title: str, root: int, partition: str
     positions = windows.reshape(len(windows), -1, 2)
     sets = _sets(np.tile(membership(body, partition)[root], WINDOW), partition)
     u, v = graph.edges.T
-    count = len(sets.classes)
-    links = np.where(sets.values[u] >= 0, sets.values[u], count + 1)
-    kinds = np.where(v - u == joints, links, count)
-    edges = replace(sets, values=kinds, classes=(*sets.classes, "bone", "link in time"))
+    kinds = np.where(v - u == joints, sets.values[u], len(sets.classes))
+    edges = replace(sets, values=kinds, classes=(*sets.classes, "bone"))
     ring = Mark("clicked", "ring", np.arange(graph.node_count) == WINDOW // 2 * joints + root)
     panel = Panel(sets, title, positions, axes=("time", "height"), marks=(ring,), edge_colouring=edges)
     timeline = _timeline([f"frames {t + 1} to {t + WINDOW}" for t in range(len(windows))])
@@ -80,7 +79,7 @@ def from_modes(body: Body, motion: Floats, title: str, modes: int) -> Scene:
     x = clip(body, motion)
     smooth = rebuilt(body, x, modes)
     error = np.linalg.norm(x - smooth, axis=-1)
-    colouring = Colouring("amount", "error in bone lengths", error, limits=(0, max(float(error.max()), 1)))
+    colouring = Colouring("amount", "error (a bone is 1)", error, limits=(0, max(float(error.max()), 1)))
     kept = "From the lowest mode" if modes == 1 else f"From the lowest {modes} modes"
     graph = _naming(body.graph, np.arange(body.graph.node_count) == error.sum(axis=0).argmax())
     panels = Panel(colouring, title, x), Panel(colouring, kept, smooth)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zlib
 from collections import Counter
 from dataclasses import replace
@@ -87,7 +88,10 @@ def _grid(source: Source) -> Grid:
     if above := np.count_nonzero(~skip[:start]):
         source.notes.append(f"Skipped {counted(int(above), 'line')} above the header.")
     skip[:start] = True
-    if separator != "\t":
+    all_quoted = separator == "\t" and matches(lines[start : start + 1], r'^("[^"]*"\s*)+$')[0]
+    if all_quoted:
+        source.notes.append("The header is in quotes, so quotes were taken to enclose cells.")
+    if separator != "\t" or all_quoted:
         csv.field_size_limit(max(csv.field_size_limit(), limits.BYTES.most))
         return split_rows(source, lines, skip, separator)[0]
     rows = pc.split_pattern(lines.filter(~skip), separator)
@@ -153,24 +157,31 @@ def _check_widths(body: Grid, width: int) -> None:
 
 
 def _labels(source: Source, cells: list[str]) -> list[str]:
-    """Spellings that differ only in letter case or spacing are one class, under the commonest."""
+    """The spellings of one label are one class, under the commonest."""
     counts = Counter(cells)
     commonest: dict[str, str] = {}
-    meant = {
-        cell: commonest.setdefault(" ".join(cell.casefold().split()), cell)
-        for cell, _ in counts.most_common()
-    }
+    meant = {cell: commonest.setdefault(_spelling(cell), cell) for cell, _ in counts.most_common()}
     if gaps := [cell for cell in counts if cell.casefold() in _GAPS]:
         source.notes.append(f"Took {some(gaps)} to mean no label. Rename it if it is a class.")
     if merged := [cell for cell in counts if meant[cell] != cell and cell not in gaps]:
-        source.notes.append(f"Merged labels that differ only in letter case or spacing: {some(merged)}.")
+        source.notes.append(f"Merged labels that only spell a commoner one differently: {some(merged)}.")
     meant |= dict.fromkeys(gaps, "")
     return [meant[cell] for cell in cells]
 
 
+def _spelling(label: str) -> str:
+    """Without what letter case, spacing, Unicode's forms and a closing point add.
+
+    >>> _spelling("World  News."), _spelling("２.0"), _spelling("2.5"), _spelling("...")
+    ('world news', '2', '2.5', '...')
+    """
+    words = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", re.sub(r"(?<=\w)\.$", "", words))
+
+
 def _parts(body: Grid, cells: list[str], labels: list[str]) -> Integers:
     """An unlabelled row has no part, whatever it is marked."""
-    words = [plain(cell) if label else "train" for cell, label in zip(cells, labels, strict=True)]
+    words = [plain(_spelling(cell)) if label else "train" for cell, label in zip(cells, labels, strict=True)]
     for row, word in enumerate(words):
         if word and word not in _WORDS:
             problem = f"The split {quoted(cells[row])} is unknown. Use train, val or test."

@@ -87,7 +87,7 @@ def test_the_space_time_scene_colours_what_one_unit_sees():
     (panel,) = scene.panels
     assert np.bincount(panel.colouring.values + 1).tolist() == [17 * 5, 5, 5, 5]
     assert np.flatnonzero(panel.marks[0].mask).tolist() == [2 * 20 + 5]
-    assert np.bincount(panel.edge_colouring.values).tolist() == [4, 4, 4, 19 * 5, 17 * 4]
+    assert np.bincount(panel.edge_colouring.values + 1).tolist() == [17 * 4, 4, 4, 4, 19 * 5]
     np.testing.assert_allclose(panel.positions[3, 40:60, 1], clip(kinect(), MOTION)[5, :, 1])
 
 

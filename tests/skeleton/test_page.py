@@ -4,7 +4,10 @@ import pytest
 pytest.importorskip("streamlit")
 pytest.importorskip("plotly")
 
+from dashboard.lessons.lesson import View
+from dashboard.lessons.rehearsal import rehearse
 from dashboard.views.skeleton import VIEWS, runner
+from gcncore.progress import silent
 from tests.dashboard.visitor import Visitor
 
 TINY = {"skeleton.epochs": 6, "skeleton.hidden": 4}
@@ -61,6 +64,15 @@ def test_a_stopped_run_is_kept_and_called_stopped(guest, packed):
     upload(guest, "arm.npz", packed()).set({"skeleton.epochs": 1000})
     guest.press("Train").press("Stop").finish()
     assert "stopped at epoch" in guest.words
+
+
+def test_the_partitions_are_compared_with_no_browser():
+    settings = {"skeleton.view": "Partitions", "skeleton.quick.epochs": 1, "skeleton.quick.hidden": 4}
+    done = rehearse(View("skeleton", settings=settings, run=True), silent)
+    (chart,) = done.slide.charts
+    shares = [done.facts[f"{name}_accuracy"] for name in ("uniform", "distance", "spatial")]
+    assert list(chart["figure"]["data"][0]["text"]) == [f"{share:.1%}" for share in shares]
+    assert not done.errors + done.ignored
 
 
 def test_utd_is_offered_from_the_data_folder(guest, utd_zip):

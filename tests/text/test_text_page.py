@@ -4,6 +4,10 @@ import pytest
 pytest.importorskip("streamlit")
 pytest.importorskip("plotly")
 
+from dashboard.lessons.lesson import View
+from dashboard.lessons.rehearsal import rehearse
+from dashboard.views.text import VIEWS
+from gcncore.progress import silent
 from gcncore.text.settings import DEFAULT_ENCODER
 from tests.dashboard.visitor import Visitor
 
@@ -30,9 +34,24 @@ def test_a_small_corpus_trains_unasked_beside_its_baselines():
     assert len(visitor.set({"text.view": "Strongest words"}).charts[0]) == 4
 
 
+def test_train_goes_to_its_progress_and_a_document_then_has_its_prediction():
+    visitor = Visitor("text").press("Train").finish()
+    assert "TextGCN: finished" in visitor.words
+    visitor.set({"text.view": "Neighbourhood"})
+    assert "Document 1 (astronomy, train, predicted astronomy)" in visitor.words
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_each_view_is_trained_with_no_browser(view):
+    done = rehearse(View("text", settings={"text.view": view}, run=True), silent)
+    assert done.facts["test_accuracy"] > 0.8
+    assert done.slide.scenes or done.slide.charts
+    assert not done.errors + done.ignored
+
+
 def test_a_bad_upload_loses_nothing():
     visitor = upload(Visitor("text"), "text,label\n<b>goal</b>,a\nsoup,b\n,b\n")
-    assert "Document 1: <b>goal</b>" in visitor.words
+    assert "Document 1 (a, train): <b>goal</b>" in visitor.words
     assert "no word in the graph" in visitor.set({"text.document@mine": 3}).words
     visitor.set({"text.document@mine": 1, "text.view": "Training"}).finish()
     assert "No labelled document is kept for a test" in visitor.words

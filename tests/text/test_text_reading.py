@@ -40,6 +40,8 @@ def read(content, name="corpus.csv"):
         .replace("train", "Train")
         .replace("val\n", "dev\n"),
         CLEAN.replace("text,label", "sentence,category"),
+        CLEAN.replace("goal,sport,test", "goal,ｓｐｏｒｔ.,ｔｅｓｔ"),
+        "\n".join('"' + line.replace("\t", '"\t"') + '"' for line in TABS.splitlines()),
         CLEAN.replace("soup,food", "soup,Food").replace("rice,,", "rice,NA,new"),
         "".join(f"{n},{line}\n" for n, line in zip(["", *range(5)], CLEAN.splitlines(), strict=True)),
     ],
@@ -56,6 +58,13 @@ def test_a_quote_is_a_character_between_tabs_and_a_quote_between_commas():
     assert read('text\tlabel\n"open\ta\nshut"\tb\n"both"\ta\n').texts == ('"open', 'shut"', '"both"')
     long = "word, " * 30_000 + "end"
     assert read(f'text,label\n"two\n\n""lines""",a\n"{long}",b\n').texts == ('two\n\n"lines"', long)
+
+
+def test_the_spellings_of_a_label_are_one_class():
+    labels = ["café", "cafe\u0301", "1", "1.0", "1.5", "C", "C++"]
+    corpus = read("text,label\n" + "".join(f"word,{label}\n" for label in labels))
+    assert corpus.labels == ("café", "café", "1", "1", "1.5", "C", "C++")
+    assert "Merged labels" in corpus.notes[0]
 
 
 def test_an_empty_text_and_a_class_of_one_are_named_and_kept():

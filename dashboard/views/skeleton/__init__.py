@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dashboard import controls, downloads, text
+from dashboard.shown import facts
 from dashboard.views.skeleton import modes, partitions, prediction, runner, source, spacetime
 from dashboard.views.skeleton.study import Study
 
@@ -22,7 +23,8 @@ def show() -> None:
         trainer = runner.choose(sequences, notices)
         source.uploader()
         if (run := trainer.run) and not trainer.job:
+            facts(test_accuracy=run.test_accuracy, train_accuracy=run.train_accuracy)
             downloads.table(sequences.listing, "predictions", lambda: run.columns(sequences))
         for note in (*sequences.notes, *split.notes):
             text.aside(note)
-    controls.tabs("skeleton.view", VIEWS, Study(sequences, split, number, trainer))
+    controls.tabs(runner.VIEW, VIEWS, Study(sequences, split, number, trainer))

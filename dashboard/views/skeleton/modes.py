@@ -2,6 +2,7 @@
 
 from dashboard import chart, controls, jobs, stage, text
 from dashboard.charts import skeleton as charts
+from dashboard.shown import facts
 from dashboard.views.skeleton.study import Study
 from gcncore.parameters import Parameter
 from gcncore.skeleton import scenes
@@ -19,6 +20,7 @@ def show(study: Study) -> None:
         k = controls.number(Parameter("modes", "Modes kept", min(6, joints - 1), 1, joints), _KEY)
         figure = charts.rebuilding(poses, movement, k)
         chart.show(figure, "skeleton.errors", share=0.84, on_click=lambda x, _: controls.put(_KEY, int(x)))
+    facts(modes=k, pose_error=poses[k - 1], movement_error=movement[k - 1])
     with left:
         stage.show(scenes.from_modes(study.body, study.motion, study.title, k), "skeleton.rebuilt")
     text.explain(

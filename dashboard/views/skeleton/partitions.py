@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard import chart, jobs, stage, text
 from dashboard.charts import skeleton as charts
+from dashboard.shown import facts, shown
 from dashboard.views.skeleton.runner import Trainer
 from dashboard.views.skeleton.study import Study
 from gcncore.skeleton import scenes
@@ -15,6 +16,7 @@ from gcncore.skeleton.run import SkeletonRun
 
 def show(study: Study) -> None:
     runs = _finished(study.trainer)
+    facts(**{f"{name}_accuracy": run.test_accuracy for name, run in runs.items()})
     importances = {name: run.importance(study.body) for name, run in runs.items()}
     left, right = stage.beside(2.1)
     with left:
@@ -44,6 +46,6 @@ def _comparison(trainer: Trainer) -> None:
     missing = [name for name in PARTITIONS if name not in runs]
     chart.show(charts.partitions(runs), "skeleton.comparison", share=0.88)
     trainer.progress()
-    if missing and not trainer.job and st.button("Compare all three", type="primary", width="stretch"):
-        trainer.start(missing)
-        st.rerun()
+    if missing and not trainer.job:
+        shown().start = start = partial(trainer.start, missing)
+        st.button("Compare all three", on_click=start, type="primary", width="stretch")

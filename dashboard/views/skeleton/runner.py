@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import controls, jobs, text
 from dashboard.jobs import Job
+from dashboard.shown import shown
 from dashboard.state import held
 from dashboard.views.task import _DEVICES
 from gcncore.skeleton.config import PARAMETERS, SkeletonConfig
@@ -17,6 +18,7 @@ from gcncore.skeleton.run import SkeletonRun
 from gcncore.skeleton.sequences import Sequences
 
 JOB = "skeleton"
+VIEW = "skeleton.view"
 MOST_KEPT = 12
 QUICK = {"epochs": 25, "hidden": 16}
 """Enough for the generated motions, which train unasked."""
@@ -91,7 +93,15 @@ def choose(sequences: Sequences, notices: DeltaGenerator) -> Trainer:
     with notices:
         job = jobs.running(JOB, sequences.digest)
     start = partial(trainer.start, [partition])
-    buttons.button("Train", on_click=start, type="primary", disabled=job is not None, width="stretch")
+    if not (job or (trainer.run and trainer.run.finished)):
+        shown().start = start
+
+    def press() -> None:
+        start()
+        if controls.get(VIEW, "") != "Partitions":  # the other view that shows progress
+            controls.put(VIEW, "Prediction")
+
+    buttons.button("Train", on_click=press, type="primary", disabled=job is not None, width="stretch")
     buttons.button("Stop", on_click=job.stop if job else None, disabled=job is None)
     return replace(trainer, job=job)
 

@@ -19,9 +19,9 @@ def show(study: Study) -> None:
     whole, seen = space_time_graph(body, FRAMES), np.count_nonzero(membership(body, partition)[root] >= 0)
     text.explain(
         r"I_{\text{frames}} \otimes A + P \otimes I_{\text{joints}}",
-        f"The clip's {FRAMES} frames make a graph of {whole.node_count:,} nodes and {whole.edge_count:,} "
-        f"edges. For {body.graph.names[root]}, one unit gathers {counted(int(seen), 'joint')}, in "
-        f"{counted(len(PARTITIONS[partition].sets), 'set')}, over {KERNEL} frames, of which {scenes.WINDOW} "
-        "are shown. Click another joint.",
+        f"Bones, and links from each joint to itself in the next of {FRAMES} frames, make "
+        f"{whole.node_count:,} nodes and {whole.edge_count:,} edges. For {body.graph.names[root]}, one unit "
+        f"gathers {counted(int(seen), 'joint')}, in {counted(len(PARTITIONS[partition].sets), 'set')}, over "
+        f"{KERNEL} frames. Click another joint.",
     )
     jobs.watch(study.trainer.job, lambda: None)

@@ -20,9 +20,10 @@ def show() -> None:
         model = st.container()
         source.uploader()
         text_graph = source.graph_of(corpus)
+        learning.documents(text_graph)  # here, since a fragment cannot show its progress
         with model:
             study = runner.choose(text_graph, notices)
         source.exports(text_graph, None if study.job else study.result)
         for note in (*corpus.notes, *text_graph.notes, *source.credit()):
             text.aside(note)
-    controls.tabs("text.view", VIEWS, study)
+    controls.tabs(runner.VIEW, VIEWS, study)

@@ -1,6 +1,7 @@
 """The documents' embedding as it trains, beside the accuracy and the baselines'."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from dashboard import cache, chart, controls, stage, text
 from dashboard.charts import learning
 from dashboard.charts import text as charts
 from dashboard.views.text.neighbourhood import chosen_key
-from dashboard.views.text.runner import Study
+from dashboard.views.text.runner import VIEW, Study
 from gcncore.arrays import Floats, Integers
 from gcncore.graph import Graph
 from gcncore.progress import Progress
@@ -32,44 +33,48 @@ _MOST_NAMED = 130
 
 
 def show(study: Study) -> None:
-    text_graph = study.text_graph
-    graph, start = documents(text_graph)
     formula = TEXT_GCN if study.config.encoder is None else BERT_GCN
+    train = len(study.text_graph.corpus.train)
 
     def draw(result: TextRun | None) -> None:
-        left, right = stage.beside()
-        if result is None:
-            with left:
-                stage.show(scene(text_graph, graph, start, "Before training: TF-IDF"), STAGE, share=SHARE)
-            with right:
-                chart.show(learning.split(text_graph.corpus), "text split", share=SHARE)
-            train = len(text_graph.corpus.train)
-            text.explain(
-                formula, f"Only {train:,} documents show their labels; the words must carry them on."
-            )
-            return
-        run, live = result.run, study.job is not None
-        assert run.frames is not None
-        assert run.frame_epochs is not None
-        assert run.frame_predictions is not None
-        shown = slice(-1, None) if live else slice(None)
-        labels = tuple(f"epoch {epoch}" for epoch in run.frame_epochs)
-        timeline = None if live else Timeline(labels, len(labels) - 1)
-        positions, predictions = run.frames[shown, 1], run.frame_predictions[shown]
-        with left:
-            picture = scene(
-                text_graph, graph, positions, "Documents in the hidden layer", predictions, timeline
-            )
-            stage.show(picture, STAGE, share=SHARE, on={"node": lambda node: open_document(text_graph, node)})
-        with right:
-            follows = None if live else (STAGE, run.frame_epochs)
-            curves = learning.accuracy(run).update_traces(showlegend=True)
-            chart.show(curves, "text accuracy", share=0.58, follows=follows)
-            if scores := study.scores(result):
-                chart.show(charts.comparison(scores, result.config.title), "text comparison", share=0.39)
-        text.explain(formula, _sentence(result))
+        pictures(study, result)
+        before = f"Only {train:,} documents show their labels; the words must carry them on."
+        text.explain(formula, _sentence(result) if result else before)
 
     study.watch(draw)
+
+
+def pictures(study: Study, result: TextRun | None) -> None:
+    """The documents and the curves of a run, or with none their TF-IDF and the split."""
+    text_graph, live = study.text_graph, study.job is not None
+    graph, start = documents(text_graph)
+    on = {"node": partial(open_document, text_graph)}
+    left, right = stage.beside()
+    if result is None:
+        with left:
+            stage.show(scene(text_graph, graph, start, "Before training: TF-IDF"), STAGE, share=SHARE, on=on)
+        with right:
+            split = learning.split(text_graph.corpus).update_yaxes(title_text="documents")
+            chart.show(split, "text split", share=SHARE)
+        return
+    run = result.run
+    assert run.frames is not None
+    assert run.frame_epochs is not None
+    assert run.frame_predictions is not None
+    frames = slice(-1, None) if live else slice(None)
+    labels = tuple(f"epoch {epoch}" for epoch in run.frame_epochs)
+    timeline = None if live else Timeline(labels, len(labels) - 1)
+    positions, predictions = run.frames[frames, 1], run.frame_predictions[frames]
+    with left:
+        picture = scene(text_graph, graph, positions, "Documents in the hidden layer", predictions, timeline)
+        stage.show(picture, STAGE, share=SHARE, on=on)
+    with right:
+        follows = None if live else (STAGE, run.frame_epochs)
+        curves = learning.accuracy(run).update_traces(showlegend=True, selector={"mode": "lines"})
+        scores = study.scores(result)
+        chart.show(curves, "text accuracy", share=0.58 if scores else SHARE, follows=follows)
+        if scores:
+            chart.show(charts.comparison(scores, result.config.title), "text comparison", share=0.39)
 
 
 def documents(text_graph: TextGraph) -> tuple[Graph, Floats]:
@@ -109,7 +114,7 @@ def scene(
 
 def open_document(text_graph: TextGraph, node: int) -> None:
     controls.put(chosen_key(text_graph), node + 1)
-    controls.put("text.view", "Neighbourhood")
+    controls.put(VIEW, "Neighbourhood")
 
 
 def _sentence(result: TextRun) -> str:

@@ -1,11 +1,14 @@
 """BertGCN's two heads, and what mixing them by λ is worth."""
 
+from functools import partial
+
 import streamlit as st
 
-from dashboard import chart, controls, stage, text
+from dashboard import chart, controls, jobs, stage, text
 from dashboard.charts import text as charts
+from dashboard.shown import facts
 from dashboard.views.text import learning
-from dashboard.views.text.runner import Study
+from dashboard.views.text.runner import MODEL, Study
 from gcncore.text.run import MIXES, TextRun
 from gcncore.text.settings import INSTALL, encoders_installed
 from gcncore.visual.scene import Timeline
@@ -15,20 +18,15 @@ STAGE = "text mixing"
 
 
 def show(study: Study) -> None:
-    if study.config.encoder is None:
-        text.explain(
-            FORMULA, "BertGCN starts documents from a pretrained encoder, and mixes two predictions."
-        )
-        if encoders_installed():
-            st.button("Choose BertGCN", on_click=controls.put, args=("text.model", "bertgcn"))
-        else:
-            text.notice(INSTALL)
-        return
     text_graph = study.text_graph
+    if study.config.encoder is None:
+        _invite(study)
+        return
     graph, _ = learning.documents(text_graph)
 
     def draw(result: TextRun | None) -> None:
         if result is None or study.job:
+            learning.pictures(study, result)
             text.explain(FORMULA, "Once BertGCN is trained, this shows its accuracy at each λ from 0 to 1.")
             return
         positions, predictions = result.mix_frames
@@ -42,6 +40,7 @@ def show(study: Study) -> None:
                 learning.scene(text_graph, graph, positions, title, predictions, timeline),
                 STAGE,
                 share=learning.SHARE,
+                on={"node": partial(learning.open_document, text_graph)},
             )
         with right:
             chart.show(charts.mixing(result), "text mix", share=learning.SHARE, follows=(STAGE, MIXES))
@@ -50,8 +49,21 @@ def show(study: Study) -> None:
     study.watch(draw)
 
 
+def _invite(study: Study) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        if encoders_installed():
+            st.button("Choose BertGCN", on_click=controls.put, args=(MODEL, "bertgcn"))
+            st.text("TextGCN has no encoder to mix with.")
+        else:
+            st.text(INSTALL)
+    learning.pictures(study, None)
+    text.explain(FORMULA, "BertGCN starts documents from a pretrained encoder, and mixes two predictions.")
+    jobs.watch(study.job, lambda: None)
+
+
 def _sentence(result: TextRun) -> str:
     alone, mixed, graph = (result.accuracy("test", mix) for mix in (0, None, 1))
+    facts(encoder_accuracy=alone, graph_accuracy=graph)
     how = f"λ = {result.mix:g}, {'chosen on validation' if result.chooses_mix else 'as in the paper'}"
     if alone is None or mixed is None or graph is None:
         return f"Predictions use {how}. No labelled document is kept for a test."

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from dashboard import controls, stage, text
+from dashboard import controls, jobs, stage, text
 from dashboard.state import key_for
 from dashboard.views.text.runner import Study
 from gcncore.parameters import Parameter
@@ -18,6 +18,7 @@ FORMULA = (
     r"A_{ij} = \ln \frac{\#W(i,j)\, \#W}{\#W(i)\, \#W(j)}"
 )
 _TABLE_HEIGHT = 234
+_MOST_IN_HEADING, _MOST_TO_READ = 110, 10_000
 
 
 def chosen_key(text_graph: TextGraph) -> str:
@@ -31,7 +32,7 @@ def show(study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         choice = Parameter("document", "Document", first, 1, len(corpus))
         document = controls.number(choice, key, typed=True, width=140, label_visibility="collapsed") - 1
-        st.text(f"Document {document + 1}: {shortened(corpus.texts[document], 160) or '(empty)'}")
+        _heading(study, document)
     near = neighbourhood(text_graph, document)
 
     def click(node: int) -> None:
@@ -44,6 +45,21 @@ def show(study: Study) -> None:
     with right:
         _tables(text_graph, near)
     text.explain(FORMULA, _sentence(text_graph, near))
+    jobs.watch(study.job, lambda: None)
+
+
+def _heading(study: Study, document: int) -> None:
+    corpus, result = study.text_graph.corpus, None if study.job else study.result
+    whole, label = corpus.texts[document], shortened(corpus.labels[document], 20)
+    about = [label or "no label", corpus.split_names[document]]
+    if result and not corpus.empty[document]:
+        P = result.probabilities[document]
+        about.append(f"predicted {shortened(corpus.classes.names[P.argmax()], 20)}")
+    start = shortened(whole, _MOST_IN_HEADING) or "(empty)"
+    st.text(f"Document {document + 1} ({', '.join(filter(None, about))}): {start}", width="stretch")
+    if len(whole) > _MOST_IN_HEADING:
+        with st.popover("Read"):
+            st.text(shortened(whole, _MOST_TO_READ))
 
 
 def _scene(text_graph: TextGraph, near: Neighbourhood) -> Scene:
@@ -55,7 +71,7 @@ def _scene(text_graph: TextGraph, near: Neighbourhood) -> Scene:
         for name, node, word in zip(near.graph.names, near.nodes, is_word, strict=True)
     )
     panel = Panel(
-        Colouring("classes", "label", codes, classes.names),
+        Colouring("classes", "label (words have none)", codes, classes.names),
         marks=(Mark("this document", "ring", near.nodes == near.nodes[0]),),
         edge_colouring=Colouring("amount", "weight", near.graph.weights) if near.terms else None,
     )

@@ -4,12 +4,14 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import PurePath
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import controls, jobs, text
 from dashboard.jobs import Job
+from dashboard.shown import facts, shown
 from dashboard.state import held
 from gcncore.errors import InputError
 from gcncore.text.baselines import BASELINES
@@ -19,6 +21,7 @@ from gcncore.text.run import TextRun
 from gcncore.text.settings import DEFAULT_ENCODER, ENCODERS_VARIABLE, INSTALL, TextConfig, encoders_installed
 
 JOB = "text"
+VIEW, MODEL = "text.view", "text.model"
 MOST_NODES_UNASKED = 2_000
 """TextGCN takes a second or two on such a graph, so it starts without a click."""
 MOST_FOR_JOINT_ON_CPU = 1_000
@@ -51,7 +54,7 @@ class Study:
             and not (self.job or self.result)
             and self.shelf.tried != _subject(self.text_graph, self.config)
         ):
-            _start(self.text_graph, self.config)
+            start(self.text_graph, self.config)
             st.rerun()
 
         def live() -> None:
@@ -77,7 +80,7 @@ class Study:
         if self.job:
             return f"{self.config.title}: {self.job.message or 'Starting'}…"
         if result is None:
-            return f"{self.config.title} is not trained yet. Press Train."
+            return f"{self.config.title}: not trained yet. Press Train."
         run = result.run
         ending = "finished" if run.finished else "stopped"
         return f"{self.config.title}: {ending} after {run.epochs} epochs, {run.seconds:.1f} s on {run.device}"
@@ -86,7 +89,8 @@ class Study:
 def encoders() -> dict[str, str]:
     """The default and those named at launch. Nothing that a visitor sends can add to them."""
     names = [DEFAULT_ENCODER, *os.environ.get(ENCODERS_VARIABLE, "").splitlines()]
-    return {name: name for name in names if name.strip()}
+    ends = {name: PurePath(name).name or name for name in names if name.strip()}
+    return {name: end if [*ends.values()].count(end) == 1 else name for name, end in ends.items()}
 
 
 def choose(text_graph: TextGraph, notices: DeltaGenerator) -> Study:
@@ -94,16 +98,27 @@ def choose(text_graph: TextGraph, notices: DeltaGenerator) -> Study:
     subject = _subject(text_graph, config)
     with notices:
         job = jobs.running(JOB, subject)
+    result = shelf.results.get(subject)
+    if not (job or (result and result.run.finished)):
+        shown().start = partial(start, text_graph, config)
+    facts(documents=len(text_graph.corpus), words=len(text_graph.words))
+    if result and not job:
+        facts(test_accuracy=result.accuracy("test"), mix=result.mix)
+
+    def press() -> None:
+        start(text_graph, config)
+        if controls.get(VIEW, "Neighbourhood") == "Neighbourhood":  # which shows no progress
+            controls.put(VIEW, "Training")
+
     with st.container(horizontal=True, gap="xsmall", wrap=False):
-        start = partial(_start, text_graph, config)
-        st.button("Train", on_click=start, type="primary", disabled=job is not None, width="stretch")
+        st.button("Train", on_click=press, type="primary", disabled=job is not None, width="stretch")
         st.button("Stop", on_click=job.stop if job else None, disabled=job is None)
-    return Study(text_graph, config, job, shelf.results.get(subject), shelf)
+    return Study(text_graph, config, job, result, shelf)
 
 
 def _config() -> TextConfig:
     models = {"textgcn": "TextGCN", "bertgcn": "BertGCN"}
-    if controls.switch("Model", "text.model", models, label_visibility="collapsed") == "textgcn":
+    if controls.switch("Model", MODEL, models, label_visibility="collapsed") == "textgcn":
         return TextConfig()
     if not encoders_installed():
         text.notice(f"{INSTALL}. Until then, TextGCN is shown.")
@@ -117,7 +132,7 @@ def _subject(text_graph: TextGraph, config: TextConfig) -> Subject:
     return text_graph.content_digest, config
 
 
-def _start(text_graph: TextGraph, config: TextConfig) -> None:
+def start(text_graph: TextGraph, config: TextConfig) -> None:
     shelf, subject, corpus = held("text results", _Shelf), _subject(text_graph, config), text_graph.corpus
     shelf.tried = subject
 

@@ -10,6 +10,8 @@ from dashboard import cache, controls, downloads, text
 from dashboard.state import held, session
 from gcncore.errors import InputError
 from gcncore.io.options import Upload
+from gcncore.limits import MB
+from gcncore.text import limits
 from gcncore.text.corpus import Corpus
 from gcncore.text.examples import EXAMPLES, example_corpus
 from gcncore.text.graph import MIN_COUNT, TextGraph, build_graph
@@ -56,7 +58,13 @@ def credit() -> list[str]:
 
 def uploader() -> None:
     with st.expander("Upload a corpus"):
-        st.file_uploader("Corpus file", key=_FILE, on_change=_take_upload, label_visibility="collapsed")
+        st.file_uploader(
+            "Corpus file",
+            key=_FILE,
+            on_change=_take_upload,
+            max_upload_size=limits.BYTES.most // MB,
+            label_visibility="collapsed",
+        )
         st.caption(
             "A CSV or tab-separated table, gzipped or not, with the columns `text`, `label` and, "
             "if you like, `split` (train, val, test). Rows with no label get predictions."

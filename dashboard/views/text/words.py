@@ -2,6 +2,7 @@
 
 from dashboard import chart, controls, text
 from dashboard.charts import text as charts
+from dashboard.views.text import learning
 from dashboard.views.text.runner import Study
 from gcncore.text.graph import shortened
 from gcncore.text.run import TextRun
@@ -24,6 +25,7 @@ def show(study: Study) -> None:
 
     def draw(result: TextRun | None) -> None:
         if result is None:
+            learning.pictures(study, None)
             text.explain(FORMULA, "Words are nodes too, so a trained GCN gives each of them a class.")
             return
         strongest = list(result.strongest_words(10 if count <= 4 else 6).items())
