@@ -27,7 +27,18 @@ function mountStage({ box, scene }) {
   return renderStage({ data: bytes(scene), parentElement, setStateValue() {} });
 }
 
+function table({ rows, caption, stressed }) {
+  const cell = (words, i, j) =>
+    element(i || caption ? "td" : "th", { className: stressed.some(([a, b]) => a === i && b === j) ? "stressed" : "" }, words);
+  return element("table", { className: caption ? "matrix" : "" }, element("caption", {}, caption),
+    ...rows.map((row, i) => element("tr", {}, ...row.map((words, j) => cell(words, i, j)))));
+}
+
 function mountChart({ box, chart }) {
+  if (!chart.figure) {
+    slot(box, "words").append(...(chart.paragraphs?.map((words, at) => element(at ? "p" : "h2", {}, words)) ?? [table(chart)]));
+    return () => {};
+  }
   const data = new TextEncoder().encode(JSON.stringify({ ...chart, library }));
   return renderChart({ data, parentElement: slot(box, "figure"), setTriggerValue() {} });
 }

@@ -69,9 +69,7 @@ def _lesson_file(name: str) -> Path | None:
 
 def _lesson(path: Path, arguments: Namespace) -> tuple[str, list[Slide]]:
     if arguments.show or arguments.number is not None or arguments.nodes or corrections(arguments):
-        raise InputError(
-            "A lesson says itself what each step shows. Of the options, keep --dark and --width."
-        )
+        raise InputError("A lesson says itself what it shows. Leave out all but --dark, --width and --json.")
     title = dashboard_module("lessons.files").read_lesson(load(path)).title
     with showing_progress() as progress:
         return title, dashboard_module("lessons.handout").slides_of(path, progress)

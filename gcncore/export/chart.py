@@ -44,7 +44,7 @@ class Chart:
         legend.draw(self.sheet, entries, self.box)
         self._draw_shapes(below=True)
         for plot in plots:
-            plot.draw_axes(self.sheet, self.box)
+            plot.draw_axes(self.sheet, self.box.inset(top=box.y - self.box.y - 6))
             with self.sheet.within(plot.area.inset(-3, -5, -5, -3)):
                 for series in sorted(plot.series, key=lambda each: not isinstance(each, HeatMap)):
                     series.draw(self.sheet)

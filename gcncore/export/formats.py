@@ -1,8 +1,9 @@
 """The formats, and the one way from slides to a file's bytes."""
 
+import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from typing import Any
@@ -16,6 +17,8 @@ from gcncore.progress import Progress, silent
 
 MOST_SLIDES = 100
 WIDTHS = range(320, 3841)
+_PROMPT = re.compile(r"[.:] (?:[Cc]lick|Drag|Play|Press|Next, open) [^.:]*\.$")
+"""The end of a page's sentence that asks for what a file cannot do."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,9 @@ def export(
     chosen = FORMATS[format]
     if len(slides) > 1 and not chosen.holds_several:
         raise InputError(f"A {format.upper()} file holds one picture, not {len(slides)}. Choose PDF or HTML.")
-    return chosen.write(Order(tuple(slides), title, dark, width or chosen.width, progress))
+    return chosen.write(
+        Order(tuple(map(_without_prompt, slides)), title, dark, width or chosen.width, progress)
+    )
 
 
 def numbered(
@@ -81,6 +86,14 @@ def obstacle(format: str, width: int | None = None) -> str:
     if width is not None and width not in WIDTHS:
         return f"A picture cannot be {width} pixels wide. Choose from {WIDTHS[0]} to {WIDTHS[-1]}."
     return ""
+
+
+def _without_prompt(slide: Slide) -> Slide:
+    """
+    >>> _without_prompt(Slide(sentence="It has 1.5 loops. Click a node.")).sentence
+    'It has 1.5 loops.'
+    """
+    return replace(slide, sentence=_PROMPT.sub(".", slide.sentence))
 
 
 def _unfit(slides: Sequence[Slide]) -> str:

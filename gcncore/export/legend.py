@@ -23,9 +23,9 @@ class Piece:
 Entry = Sequence[Piece]
 
 
-def words(text: str, *, bold: bool = False, room: float = _LONGEST, least: float = 0) -> Piece:
+def words(text: str, *, bold: bool = False, room: float = _LONGEST, after: float = 0) -> Piece:
     text = shortened(text, room, SIZE, bold)
-    width = max(measure(text, SIZE, bold), least)
+    width = measure(text, SIZE, bold) + after
     return Piece(width, lambda sheet, x, y: sheet.text(x, y, text, SIZE, bold=bold))
 
 

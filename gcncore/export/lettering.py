@@ -3,12 +3,17 @@
 import re
 import threading
 from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any
 
-TYPESETTING = threading.RLock()
-"""Matplotlib shares its fonts and its formula parser between threads, so one draws at a time."""
-
+_TURN = threading.RLock()
+_STYLE = {
+    "text.hinting": "no_hinting",  # or else small type comes out wider than it was measured
+    "svg.fonttype": "none",
+    "svg.hashsalt": "gcncore",
+}
 _FALLBACKS = (
     *("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Hiragino Sans", "Apple SD Gothic Neo"),
     *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "WenQuanYi Zen Hei", "Arial Unicode MS"),
@@ -20,12 +25,21 @@ _THINNEST = 0.25
 """The width of a narrow letter, as a share of the type's size."""
 
 
+@contextmanager
+def typesetting() -> Iterator[None]:
+    """Matplotlib shares its settings, fonts and formula parser between threads, so one draws at a time."""
+    from matplotlib import style
+
+    with _TURN, style.context(["default", _STYLE]):  # type: ignore[list-item]
+        yield
+
+
 @cache
 def _families() -> list[str]:
     from matplotlib.font_manager import fontManager
 
     installed = {each.name for each in fontManager.ttflist}
-    return ["DejaVu Sans", *(name for name in _FALLBACKS if name in installed)]
+    return ["DejaVu Sans", "sans-serif", *(name for name in _FALLBACKS if name in installed)]
 
 
 def font(size: float, bold: bool = False) -> Any:
@@ -46,7 +60,7 @@ def measure(words: str, size: float, bold: bool = False) -> float:
 def _length(words: str, bold: bool) -> float:
     from matplotlib.textpath import text_to_path
 
-    with TYPESETTING:
+    with _TURN:
         return float(text_to_path.get_text_width_height_descent(words, font(1, bold), ismath=False)[0])
 
 

@@ -38,7 +38,7 @@ def write(order: Order) -> bytes:
             raise InputError(
                 "The page would be larger than 100 MB. Export fewer steps, or choose PDF or GIF."
             )
-    library = _plotly() if any(slide.charts for slide in order.slides) else ""
+    library = _plotly() if any("figure" in each for slide in order.slides for each in slide.charts) else ""
     scripts = {"modules": json.dumps({"imports": _modules()}), "start": f'import "{_PLAYER}";'}
     hashes = " ".join(
         f"'sha256-{_base64(hashlib.sha256(each.encode()).digest())}'" for each in scripts.values()

@@ -32,7 +32,7 @@ def paint_panel(sheet: Sheet, view: PanelView, time: float, along: float) -> Non
     if zooms := view.track["zooms"]:
         zoom = f"zoom ×{number(zooms[nearest(time, len(zooms))], 2)}"
         x, y = view.cell.right - 8, view.cell.bottom - 11
-        sheet.text(x, y, zoom, 14, sheet.theme.faint(0.8 * view.morph**4), align="right")
+        sheet.text(x, y, zoom, 14, sheet.theme.faint(0.8 * view.morph**4), align="right", halo=True)
 
 
 def paint_captions(sheet: Sheet, view: PanelView) -> None:

@@ -66,7 +66,7 @@ class PanelView:
     def _fit(self, track: Any, frame: int) -> float:
         extents = np.array(track["extents"][frame])
         if len(extents) == 3:
-            extents = np.full(2, 0.75 * np.linalg.norm(extents))
+            extents = extents @ np.abs(_SOLID)
         fullness = float((extents / self._reach).max())
         return 1 / fullness if fullness else 0
 

@@ -12,6 +12,7 @@ from gcncore.export.order import Order
 from gcncore.export.sheet import HEIGHT, WIDTH, Box, Pixels, Sheet
 from gcncore.export.slide import Slide
 from gcncore.export.stage import Stage
+from gcncore.export.table import draw_paragraphs, draw_table
 from gcncore.export.theme import THEMES, rgba
 
 _MARGIN, _GAP, _LEADING = 18, 8, 1.3
@@ -31,10 +32,17 @@ class Picture:
         stages, charts = places(slide, box, 20)
         scenes = zip(slide.scenes.items(), stages, strict=True)
         self.stages = {key: Stage(sheet, scene, box) for (key, scene), box in scenes}
-        self.charts = [Chart(sheet, chart, box) for chart, box in zip(slide.charts, charts, strict=True)]
-        for chart in self.charts:
-            if not chart.changes:
-                chart.draw(_LAST)
+        self.charts: list[Chart] = []
+        for chart, box in zip(slide.charts, charts, strict=True):
+            if "rows" in chart:
+                draw_table(sheet, chart, box)
+            elif "paragraphs" in chart:
+                draw_paragraphs(sheet, chart, box)
+            else:
+                self.charts.append(Chart(sheet, chart, box))
+        for each in self.charts:
+            if not each.changes:
+                each.draw(_LAST)
 
     def frames_of_charts(self, moment: Moment) -> dict[Chart, int]:
         return {
@@ -45,7 +53,7 @@ class Picture:
         for key, stage in self.stages.items():
             stage.draw(moment.times.get(key, 0), moment.along)
         for chart in self.charts:
-            if chart.stage in moment.times:
+            if chart.stage and chart.stage in moment.times:
                 chart.draw_cursor(moment.times[chart.stage])
         lines, box, size = self._answer
         if moment.answered and lines:
@@ -59,11 +67,8 @@ class Picture:
         box = box.inset(top=self._paragraph(heading, box, 22, bold=True) + 4 * bool(heading))
         formula = outline(slide.formula)
         for size in _SIZES:
-            scale = (
-                min(1.25 * size, box.width * (0.55 if slide.sentence else 1) / formula.width)
-                if formula
-                else 0
-            )
+            room = box.width * (0.5 if slide.sentence else 1)
+            scale = min(1.2 * size, room / formula.width, 0.16 * HEIGHT / formula.height) if formula else 0
             indent = scale * formula.width + 24 if formula else 0
             text, sentence, answer = (
                 wrapped(words, box.width - left, size, _MOST_LINES)

@@ -85,7 +85,9 @@ class Plot:
 
     def _draw_grid(self, sheet: Sheet, side: int, units: list[float]) -> None:
         axis, other = self.axes[side], self.axes[1 - side]
-        zero = axis.options.get("zeroline", True) and not (axis.logarithmic or axis.categories)
+        zero = axis.options.get("zeroline", True) and not (
+            axis.logarithmic or axis.categories or "ticktext" in axis.options
+        )
         grid = units if axis.options.get("showgrid", not axis.categories) else []
         for places, opacity in (
             (grid, 0.1),

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gcncore.arrays import Floats
 from gcncore.export.formula import Outline
-from gcncore.export.lettering import TYPESETTING, font, one_line
+from gcncore.export.lettering import font, one_line, typesetting
 from gcncore.export.theme import Theme
 
 WIDTH, HEIGHT = 1024, 576
@@ -65,7 +65,7 @@ class Sheet:
     def within(self, box: Box) -> Iterator[None]:
         from matplotlib.transforms import Bbox, TransformedBbox
 
-        self._clip = TransformedBbox(Bbox.from_extents(box.x, box.bottom, box.right, box.y), self._place)
+        self._clip = TransformedBbox(Bbox.from_extents(box.x, box.y, box.right, box.bottom), self._place)
         yield
         self._clip = None
 
@@ -83,7 +83,7 @@ class Sheet:
         halo: bool = False,
     ) -> None:
         """One line, with y halfway up its capitals."""
-        from matplotlib.patheffects import withStroke
+        from matplotlib.patheffects import Stroke
         from matplotlib.text import Text
 
         x, y = np.array([x, y]) + 0.36 * size * np.array(
@@ -91,9 +91,10 @@ class Sheet:
         )
         style: dict[str, Any] = {"ha": align, "va": "baseline", "rotation": angle, "rotation_mode": "anchor"}
         style |= {"fontproperties": font(size, bold), "parse_math": False, "usetex": False}
-        style["path_effects"] = [withStroke(linewidth=3.5, foreground=self.theme.paper)] * halo
         ink = self.theme.faint() if colour is None else colour
-        self._add(Text(x, y, one_line(words), color=tuple(ink), transform=self._place, **style))
+        for effects in [[Stroke(linewidth=3.5, foreground=self.theme.paper)]] * halo + [[]]:
+            style |= {"color": tuple(ink), "transform": self._place, "path_effects": effects}
+            self._add(Text(x, y, one_line(words), **style), len(words) > 0)
 
     def lines(self, paths: Any, colours: Floats, widths: ArrayLike, dashes: Sequence[float] = ()) -> None:
         """Path × point × 2. A NaN leaves a gap."""
@@ -149,7 +150,7 @@ class Sheet:
 
     def flatten(self, under: Any = None) -> Any:
         """Turn all that was drawn since the last call into pixels, on an earlier result or on paper."""
-        with TYPESETTING:
+        with typesetting():
             if under is None:
                 self._canvas.draw()
             else:

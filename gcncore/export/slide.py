@@ -14,7 +14,9 @@ class Slide:
     scenes: Mapping[str, Scene] = field(default_factory=dict)
     """By the key of their stage."""
     charts: tuple[Mapping[str, Any], ...] = ()
-    """What assets/page/chart.js draws: a "figure" in Plotly's schema, its "share", "follows" and "frames"."""
+    """What assets/page/chart.js draws: a "figure" in Plotly's schema, its "share", "follows" and "frames".
+    Or a table: its "rows" of text, "caption", "stressed" cells and "share".
+    Or "paragraphs", of which the first is a heading, and their "share"."""
     formula: str = ""
     """In LaTeX."""
     sentence: str = ""

@@ -41,7 +41,8 @@ class Stage:
     def _lay_out(self, box: Box) -> None:
         wide, high = self._scene["layout"]["extents"][0][:2]
         panels = self._scene["panels"]
-        cells = arrange(len(panels), box, min(max(wide / high if high else 3, 0.7), 3))
+        aspect = 1 if all(panel["axes"] for panel in panels) else wide / high if high else 3
+        cells = arrange(len(panels), box, min(max(aspect, 0.7), 3))
         self.views = [
             PanelView(panel, self._scene, self.sheet.theme, cell)
             for panel, cell in zip(panels, cells, strict=True)
@@ -74,7 +75,7 @@ class Stage:
             entries += [_bar(bars[0], *ends), [legend.words("each on its own scale")]]
         else:
             entries += [_bar(scale, *map(number, scale.limits(time))) for scale in bars]
-        symbols = {}
+        symbols: dict[str, legend.Piece] = {}
         for panel in self._scene["panels"]:
             symbols |= {mark["label"]: _MARKS[mark["shape"]](ink) for mark in panel["marks"]}
             symbols["sign changes" if panel["signChanges"] else ""] = legend.stroke(ink)
@@ -96,6 +97,6 @@ def _swatches(scale: Scale) -> list[legend.Entry]:
 
 
 def _bar(scale: Scale, low: str, high: str) -> legend.Entry:
-    title = legend.words(scale.colouring["title"], bold=True, room=190)
+    title = legend.words(scale.colouring["title"], bold=True, room=300, after=5)
     pieces = [title, legend.words(low), legend.strip(scale.colours[1:]), legend.words(high)]
     return pieces + [legend.words("cube-root scale")] * scale.rooted

@@ -9,7 +9,7 @@ from gcncore.arrays import Floats
 from gcncore.export import legend
 from gcncore.export.axis import Axis
 from gcncore.export.figures import unmarked
-from gcncore.export.lettering import measure, number
+from gcncore.export.lettering import measure, number, shortened
 from gcncore.export.scale import blended
 from gcncore.export.sheet import Sheet
 from gcncore.export.theme import rgba
@@ -144,10 +144,15 @@ class Bars(Series):
             size = min(max(1.7 * half, 10), 14)
             if self.side == 1:
                 sheet.text(middle, top - 10, text, size, align="center")
-            elif self.trace.get("textposition") != "outside" and measure(text, size) + 8 < top - base:
-                sheet.text(base + 4, middle, text, size, rgba("#000"))
-            else:
-                sheet.text(top + 4, middle, text, size)
+                continue
+            outside = along.ends[1] - top
+            inside = self.trace.get("textposition") != "outside" and top - base > min(
+                measure(text, size) + 8, outside
+            )
+            room = top - base - 8 if inside else outside
+            size = max(min(size, room / (measure(text, 1) or 1)), 9)
+            x, ink = (base, rgba("#000")) if inside else (top, None)
+            sheet.text(x + 4, middle, shortened(text, room, size), size, ink)
 
 
 class HeatMap(Series):
