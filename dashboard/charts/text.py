@@ -37,14 +37,8 @@ def comparison(scores: Mapping[str, float], current: str) -> Figure:
 def mixing(result: TextRun) -> Figure:
     parts = [part for part in ("validation", "test") if len(getattr(result.run, part))] or ["train"]
     traces = [
-        line(
-            MIXES,
-            np.array(result.mix_curve(part)),
-            part,
-            PARTS[part],
-            "solid" if part == parts[-1] else "dot",
-        )
-        for part in reversed(parts)
+        line(MIXES, np.array(result.mix_curve(part)), part, PARTS[part], dash)
+        for part, dash in zip(reversed(parts), ("solid", "dot"), strict=False)
     ]
     traces.append(dots([result.mix], [result.accuracy(parts[-1]) or 0], "in use", PARTS[parts[-1]], 13))
     values = [share for trace in traces for share in trace["y"]]
