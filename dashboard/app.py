@@ -2,7 +2,6 @@
 
 import sys
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
@@ -10,41 +9,34 @@ import streamlit as st
 if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
     sys.path.insert(0, root)
 
-from dashboard import cache, keeper, text
-from dashboard.assets import ASSETS
-from gcncore.errors import InputError
-
-PAGES = {
-    "graph": "Graph",
-    "modes": "Modes",
-    "filters": "Filters",
-    "convolution": "Convolution",
-    "train": "Train",
-    "depth": "Depth",
-    "text": "Text",
-    "skeleton": "Skeleton",
-}
-"""{a package in dashboard/views with a function `show`: its title}."""
-
-
-def show(name: str) -> None:
-    try:
-        import_module(f"dashboard.views.{name}").show()
-    except cache.StoppedError as stopped:
-        text.notice(str(stopped))
-        st.button("Start again", on_click=cache.allow_again)
-    except InputError as error:
-        text.error(str(error))
-
+from dashboard import address, cache, keeper, share
+from dashboard.assets import ASSETS, component
+from dashboard.lessons import page as lessons
+from dashboard.pages import PAGES, show
+from dashboard.state import use_store
 
 st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide", initial_sidebar_state=280)
 st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
-pages = [st.Page(partial(show, name), title=title, url_path=name) for name, title in PAGES.items()]
-page = st.navigation(pages, position="top")
+pages = {name: st.Page(partial(show, name), title=title, url_path=name) for name, title in PAGES.items()}
+pages["lessons"] = st.Page(lessons.show, title="Lessons", url_path="lessons")
+page = st.navigation(list(pages.values()), position="top")
+name = page.url_path or "graph"
 st.set_page_config(page_title=f"{page.title} · gcncore")
 st.html(ASSETS / "page" / "page.css")
+st.html(ASSETS / "page" / "teaching.css")
 backstage = st.container(key="backstage")
+corner = st.container(key="corner", horizontal=True, vertical_alignment="center", width="content")
 cache.reserve_status()
+use_store(None)
+with backstage.container():
+    address.tell()
 page.run()
+if name == "graph":
+    lessons.offer_tour(pages["lessons"])
+with corner:
+    if not st.context.is_embedded:
+        share.menu(name)
+    component("page/presenter.js")(key="presenter", width="content")
 with backstage:
+    address.update(name)
     keeper.keep()

@@ -1,17 +1,16 @@
 """Results shared between reruns and visitors, bounded in bytes. Slow ones can be watched and stopped."""
 
-import sys
 import threading
 import time
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
 
-import numpy as np
 import streamlit as st
 from cachetools import LRUCache
 
-from dashboard.jobs import Job
-from dashboard.state import held
+from dashboard.jobs import WAITING, Job, while_open
+from dashboard.sizes import size_of
+from dashboard.state import of_visit, offstage_progress
 from gcncore.errors import InputError
 from gcncore.progress import Progress
 
@@ -23,17 +22,6 @@ _QUIET_SECONDS = 0.5
 
 class StoppedError(InputError):
     """The visitor stopped some work, so the page that needs it cannot be drawn."""
-
-
-def size_of(value: object) -> int:
-    """Roughly the bytes that a value holds."""
-    if isinstance(value, np.ndarray):
-        return value.nbytes
-    if isinstance(value, tuple | list) and len(value) > 100:
-        return len(value) * size_of(value[0])
-    if isinstance(value, tuple | list | Mapping):
-        return sum(map(size_of, value.values() if isinstance(value, Mapping) else value))
-    return size_of(vars(value)) if hasattr(value, "__dict__") else sys.getsizeof(value)
 
 
 _results: LRUCache[Hashable, Any] = LRUCache(MOST_BYTES, lambda value: min(size_of(value) + 1024, MOST_BYTES))
@@ -55,11 +43,24 @@ def computed(key: Hashable, work: Callable[[Progress], T], doing: str) -> T:
                 raise StoppedError(f"{doing} was stopped.")
             job = _job_for(key, work)
         if not job.wait(_QUIET_SECONDS):
-            _show_progress(key, job, doing)
+            _wait(key, job, doing)
         if job.error:
             raise job.error
         if job.result is not None:
             return cast(T, job.result)
+
+
+def ahead(key: Hashable, work: Callable[[Progress], object]) -> None:
+    """Start work that nobody waits for yet. It goes on while this visitor's tab is open."""
+    with _lock:
+        if key not in _results and key not in _declined():
+            _job_for(key, work, while_open())
+
+
+def peek(key: Hashable) -> Any:
+    """A result if it is there already, or else None."""
+    with _lock:
+        return _results.get(key)
 
 
 def allow_again() -> None:
@@ -68,10 +69,10 @@ def allow_again() -> None:
 
 def reserve_status() -> None:
     """Progress has a place of its own, because an element that came and went would remount those below."""
-    held("status", dict[str, Any])["slot"] = st.container(key="status").empty()
+    of_visit("status", dict[str, Any])["slot"] = st.container(key="status").empty()
 
 
-def _job_for(key: Hashable, work: Callable[[Progress], T]) -> Job[Any]:
+def _job_for(key: Hashable, work: Callable[[Progress], T], wanted: Callable[[], bool] = bool) -> Job[Any]:
     for ended in [each for each, job in _working.items() if not job.active]:
         del _working[ended], _asked_at[ended]
     _asked_at[key] = time.monotonic()
@@ -81,24 +82,35 @@ def _job_for(key: Hashable, work: Callable[[Progress], T]) -> Job[Any]:
             _results[key] = result
 
     if key not in _working or _working[key].stopped:
-        _working[key] = Job(work, keep, lambda: time.monotonic() - _asked_at.get(key, 0) < 1)
+        _working[key] = Job(work, keep, lambda: time.monotonic() - _asked_at.get(key, 0) < 1 or wanted())
     return _working[key]
+
+
+def _wait(key: Hashable, job: Job[Any], doing: str) -> None:
+    if (progress := offstage_progress()) is None:
+        _show_progress(key, job, doing)
+    while progress and not job.wait(0.1):
+        _asked_at[key] = time.monotonic()
+        progress(job.share, doing)
 
 
 def _show_progress(key: Hashable, job: Job[Any], doing: str) -> None:
     def decline() -> None:
+        """The work goes on if another visitor is waiting for it too."""
         _declined().add(key)
-        job.stop()
+        _asked_at[key] = 0
+        if not job.wait(0.3) and not _asked_at.get(key):
+            job.stop()
 
-    slot = held("status", dict[str, Any])["slot"]
+    slot = of_visit("status", dict[str, Any])["slot"]
     row = slot.container(horizontal=True, vertical_alignment="center")
     bar = row.progress(job.share, f"{doing}…")
     row.button("Stop", key=f"stop:{id(job)}", on_click=decline)
     while not job.wait(0.1):
         _asked_at[key] = time.monotonic()
-        bar.progress(job.share, f"{doing}…")
+        bar.progress(job.share, f"{job.message if job.message.startswith(WAITING) else doing}…")
     slot.empty()
 
 
 def _declined() -> set[Hashable]:
-    return held("declined", set)
+    return of_visit("declined", set)

@@ -10,8 +10,10 @@ from plotly.graph_objects import Figure
 from plotly.io.json import to_json_plotly
 
 from dashboard.assets import address, component
+from dashboard.shown import shown
+from dashboard.state import offstage_progress
 
-_LIBRARY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
+LIBRARY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 
 
 def show(
@@ -40,12 +42,14 @@ def show(
     data = {
         "figure": content,
         "share": share,
-        "library": address(_LIBRARY),
         "description": "Chart of " + " against ".join(axes),
         "follows": follows and {"stage": follows[0], "positions": [float(x) for x in follows[1]]},
         "frames": frames or None,
-        "clicks": on_click is not None,
     }
+    shown().charts[key] = data
+    if offstage_progress():
+        return
+    data = data | {"library": address(LIBRARY), "clicks": on_click is not None}
     component("page/chart.js")(
         key=f"chart:{key}", data=to_json_plotly(data).encode(), on_click_change=clicked
     )

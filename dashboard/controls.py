@@ -9,7 +9,8 @@ from typing import Any, Protocol, TypeVar
 
 import streamlit as st
 
-from dashboard.state import session
+from dashboard.shown import shown
+from dashboard.state import offstage_progress, plain_name, session
 from gcncore.errors import InputError
 from gcncore.parameters import Parameter
 
@@ -29,8 +30,25 @@ def titles(table: Mapping[str, Titled]) -> dict[str, str]:
 
 def get(key: str, default: T) -> T:
     """A setting, if it is of the default's type."""
-    value = session().settings.get(key)
-    return value if isinstance(value, type(default)) else default
+    value = _read(key, default)
+    if isinstance(default, str) and type(value) is int:  # a node's id, typed without quotes
+        value = str(value)
+    return value if isinstance(value, type(default)) else _refuse(key, default)
+
+
+def _read(key: str, default: object) -> Any:
+    """Links and lessons give a graph's own settings by their plain names, for the first graph that asks."""
+    shown().keys.add(key)
+    settings = session().settings
+    if key != plain_name(key) and plain_name(key) in settings:
+        settings[key] = settings.pop(plain_name(key))
+    return settings.get(key, default)
+
+
+def _refuse(key: str, instead: T) -> T:
+    if key in session().settings:
+        shown().refused.add(key)
+    return instead
 
 
 def put(key: str, value: object) -> None:
@@ -41,6 +59,8 @@ def bound(
     widget: Callable[..., Any], label: str, key: str, value: T, changed: Callable[[Any], None], **options: Any
 ) -> T:
     """A widget that shows `value`, and tells `changed` what the user makes of it."""
+    if offstage_progress():
+        return value
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     widget(label, key=key, on_change=lambda: changed(st.session_state[key]), **options)
@@ -53,8 +73,11 @@ def _setting(widget: Callable[..., Any], label: str, key: str, value: T, **optio
 
 def _among(key: str, options: Mapping[T, str], default: T | None) -> T:
     """The first of the setting, the default and the first option that is on offer."""
-    wanted = session().settings.get(key, default), default
-    return next((option for each in wanted for option in options if option == each), next(iter(options)))
+    wanted = _read(key, default)
+    for option in options:
+        if option == wanted or (isinstance(option, str) and option == str(wanted)):
+            return option
+    return _refuse(key, next((option for option in options if option == default), next(iter(options))))
 
 
 def select(label: str, key: str, options: Mapping[T, str], default: T | None = None, **extra: Any) -> T:
@@ -94,9 +117,9 @@ def number(parameter: Parameter, key: str, *, typed: bool = False, **extra: Any)
     """A slider, or a field if that is asked for or the range is too wide to slide."""
     kind = type(parameter.default)
     try:
-        value = parameter.checked(session().settings.get(key))
+        value = parameter.checked(_read(key, None))
     except InputError:
-        value = parameter.default
+        value = _refuse(key, parameter.default)
     low, high, step = kind(parameter.low), kind(parameter.high), kind(parameter.step)
     typed = typed or not 0 < (high - low) / step <= _MOST_SLIDER_STEPS
     extra = {
@@ -112,4 +135,6 @@ def number(parameter: Parameter, key: str, *, typed: bool = False, **extra: Any)
 def tabs(key: str, views: Mapping[str, Callable[[T], None]], argument: T) -> None:
     """A row of tabs, of which only the open one computes."""
     names = {name: name for name in views}
-    views[switch("View", key, names, label_visibility="collapsed", width="content")](argument)
+    with st.container(key="tabs"):
+        name = switch("View", key, names, label_visibility="collapsed", width="content")
+    views[name](argument)

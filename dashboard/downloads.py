@@ -6,13 +6,14 @@ from functools import partial
 
 import streamlit as st
 
+from dashboard.controls import Titled
 from gcncore.arrays import Column
 from gcncore.graph import Graph
 from gcncore.io.writing import node_table
 
 
-def file_stem(graph: Graph) -> str:
-    return re.sub(r"[^\w.-]+", "-", graph.title).strip("-.")[:60] or "graph"
+def file_stem(named: Titled) -> str:
+    return re.sub(r"[^\w.-]+", "-", named.title).strip("-.")[:60] or "graph"
 
 
 def table(graph: Graph, what: str, columns: Callable[[], Mapping[str, Column]]) -> None:

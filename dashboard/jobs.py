@@ -4,7 +4,7 @@ import atexit
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
@@ -13,7 +13,8 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard import text
-from dashboard.state import held
+from dashboard.pool import POOL
+from dashboard.state import Store, held, held_in, offstage_progress
 from gcncore.errors import InputError
 
 T = TypeVar("T")
@@ -21,6 +22,7 @@ T = TypeVar("T")
 _GRACE_SECONDS = 5
 """How long a job goes on unwanted, since a browser that lost its connection may come back."""
 _POLL_SECONDS = 0.2
+WAITING = "Waiting to train"
 
 
 class _StopError(Exception):
@@ -31,6 +33,7 @@ class Job(Generic[T]):
     """Runs `work(job)`. The job is a `Progress`: each call of it is a step, where it may wait or be ended.
 
     Work that has something to show early sets `peek`. If it is stopped, that gives its result.
+    A job that names its `visitor` queues for the pool, and gives up its place while it is paused.
     """
 
     def __init__(
@@ -39,15 +42,18 @@ class Job(Generic[T]):
         keep: Callable[[T], None],
         wanted: Callable[[], bool],
         steps: float = math.inf,
+        visitor: Hashable = None,
     ) -> None:
         self.share, self.message = 0.0, ""
+        self.place = 0
+        """In the queue, and 0 once it is out of it."""
         self.pace = 0.0
         """The least time between steps, in seconds."""
         self.peek: Callable[[], T] | None = None
         self.result: T | None = None
         self.error: Exception | None = None
         self.stopped = False
-        self._steps, self._wanted = steps, wanted
+        self._steps, self._wanted, self._visitor = steps, wanted, visitor
         self._stepped_at = self._wanted_at = time.monotonic()
         self._change, self._ended = threading.Condition(), threading.Event()
         _started.add(self)
@@ -56,17 +62,8 @@ class Job(Generic[T]):
     def __call__(self, share: float, message: str) -> None:
         self.share, self.message = min(max(share, 0.0), 1.0), message
         with self._change:
-            while not self.stopped:
-                now = time.monotonic()
-                self._wanted_at = now if self._wanted() else self._wanted_at
-                if now - self._wanted_at > _GRACE_SECONDS:
-                    self.stopped = True
-                elif self._steps < 1 or now < self._stepped_at + self.pace:
-                    self._change.wait(1 if self._steps < 1 else self._stepped_at + self.pace - now)
-                else:
-                    self._steps, self._stepped_at = self._steps - 1, now
-                    return
-        raise _StopError
+            self._await_turn()
+            self._steps, self._stepped_at, self.message = self._steps - 1, time.monotonic(), message
 
     @property
     def active(self) -> bool:
@@ -102,6 +99,33 @@ class Job(Generic[T]):
         except InputError:
             return None
 
+    def _await_turn(self) -> None:
+        while not self.stopped:
+            now = time.monotonic()
+            self._wanted_at = now if self._wanted() else self._wanted_at
+            if now - self._wanted_at > _GRACE_SECONDS:
+                self.stopped = True
+            elif self._steps < 1:
+                self._leave_pool()
+                self._change.wait(1)
+            elif self._is_queueing():
+                self._change.wait(0.1)
+            elif now < self._stepped_at + self.pace:
+                self._change.wait(self._stepped_at + self.pace - now)
+            else:
+                return
+        raise _StopError
+
+    def _is_queueing(self) -> bool:
+        self.place = 0 if self._visitor is None else POOL.place(self._visitor, self)
+        if self.place:
+            self.message = f"{WAITING}: place {self.place} in the queue"
+        return self.place > 0
+
+    def _leave_pool(self) -> None:
+        self.place = 0
+        POOL.leave(self._visitor, self)
+
     def _allow(self, steps: float) -> None:
         with self._change:
             self._steps = steps
@@ -110,6 +134,9 @@ class Job(Generic[T]):
     def _run(self, work: Callable[["Job[T]"], T], keep: Callable[[T], None]) -> None:
         try:
             try:
+                with self._change:
+                    self._await_turn()
+                self.message = ""
                 self.result = work(self)
             except _StopError:
                 self.result = self.peek and self.peek()
@@ -119,6 +146,7 @@ class Job(Generic[T]):
             self.error = error
         finally:
             self.peek = None
+            self._leave_pool()
             self._ended.set()
 
 
@@ -142,12 +170,21 @@ def start(
     keep: Callable[[T], None],
     steps: float = math.inf,
 ) -> None:
-    """Start this visitor's job of some name, in place of the last. It stops if their tab closes."""
+    """Queue this visitor's training of some name, in place of the last. It stops if their tab closes."""
     if name in _jobs():
         _jobs()[name][1].stop()
-    context = get_script_run_ctx()
-    visit = context.session_id if context else ""
-    _jobs()[name] = subject, Job(work, keep, lambda: _is_open(visit), steps)
+    _jobs()[name] = subject, Job(work, keep, while_open(), steps, visitor=_visit() or id(_jobs()))
+
+
+def while_open() -> Callable[[], bool]:
+    """Tells any thread whether this visitor's tab is still open."""
+    visit = _visit()
+    return lambda: not visit or not Runtime.exists() or Runtime.instance().is_active_session(visit)
+
+
+def of_store(store: Store) -> list[Job[Any]]:
+    """The jobs that have been started on a store, and that no page has yet seen to have ended."""
+    return [job for _, job in held_in(store, "jobs", dict[str, tuple[object, Job[Any]]]).values()]
 
 
 def running(name: str, subject: object) -> Job[Any] | None:
@@ -170,17 +207,24 @@ def running(name: str, subject: object) -> Job[Any] | None:
 def watch(job: Job[T] | None, draw: Callable[[], None]) -> None:
     """Draw, and again five times a second while a job runs. When it ends the whole page is drawn anew."""
 
-    @st.fragment(run_every=_POLL_SECONDS if job else None)
+    if job is None or offstage_progress():
+        with st.container():
+            draw()
+        return
+    queueing = bool(job.place)
+
+    @st.fragment(run_every=1 if queueing else _POLL_SECONDS)
     def live() -> None:
-        if job and not job.active:
+        if not job.active or queueing != bool(job.place):
             st.rerun()
         draw()
 
     live()
 
 
-def _is_open(visit: str) -> bool:
-    return not Runtime.exists() or Runtime.instance().is_active_session(visit)
+def _visit() -> str:
+    context = get_script_run_ctx(suppress_warning=True)
+    return context.session_id if context else ""
 
 
 def _jobs() -> dict[str, tuple[object, Job[Any]]]:

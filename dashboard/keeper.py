@@ -1,4 +1,4 @@
-"""The visitor's settings and own graph are copied to their browser, and come back after a reload."""
+"""The visitor's settings, graph and lesson are copied to their browser, and come back after a reload."""
 
 import base64
 from collections.abc import Callable
@@ -7,46 +7,49 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.address import arrival
 from dashboard.assets import component
-from dashboard.state import held, session
+from dashboard.lessons.course import course
+from dashboard.lessons.files import lesson_text, read_lesson
+from dashboard.lessons.lesson import Lesson, graph_key
+from dashboard.packing import once, packed
+from dashboard.state import OWN, of_visit, own_session
 from gcncore.graph import Graph
-from gcncore.workspace import Workspace, read_workspace, workspace_bytes
-
-MOST_BYTES = 1_500_000
-"""Browsers allow a site about five million characters."""
-_MOST_ENTRIES = 300_000
+from gcncore.io.options import Upload
+from gcncore.workspace import Workspace, read_workspace
 
 
 def keep() -> None:
-    _keep("graph", packed(session().own), _restore_graph, lasting=True)
-    _keep("settings", session().settings, _restore_settings, lasting=False)
+    visitor, now = own_session(), course()
+    own = visitor.own
+    if own is arrival().link.graph:  # a link's graph takes the kept one's place only once it is edited
+        own = _displaced().get("graph", own)
+    _keep("graph", packed(own), _restore_graph, lasting=True)
+    _keep("settings", visitor.settings, _restore_settings, lasting=False)
+    _keep("lesson", once("lesson", now.own, _packed_lesson), _restore_lesson, lasting=True)
+    _keep("toured", not now.tour_offered or None, _restore_tour, lasting=True)
 
 
-def packed(graph: Graph | None) -> str | None:
-    """A graph as text, or None if it is too large to keep in a browser."""
-    if graph is None or graph.node_count + graph.edge_count > _MOST_ENTRIES:
-        return None
-    last: dict[str, Any] = held("packed graph", dict)
-    if last.get("graph") is not graph:
-        data = workspace_bytes(Workspace(graph))
-        last.update(graph=graph, text=base64.b64encode(data).decode() if len(data) <= MOST_BYTES else None)
-    text: str | None = last["text"]
-    return text
+def _packed_lesson(lesson: Lesson) -> str | None:
+    """An empty text records that the visitor has deleted every step."""
+    if not lesson.steps:
+        return "" if course().earlier else None
+    return lesson_text(lesson) if lesson.is_small else None
 
 
 def _keep(name: str, value: object, restore: Callable[[Any, bool], None], lasting: bool) -> None:
-    restored: set[str] = held("restored", set)
+    restored: set[str] = of_visit("restored", set)
 
     def receive() -> None:
         kept = st.session_state[f"keeper:{name}"].get("kept")
         if kept and name not in restored:
             restored.add(name)
-            with suppress(TypeError, ValueError):  # what a browser kept may be anything
+            with suppress(TypeError, ValueError, AttributeError):  # what a browser kept may be anything
                 restore(kept["value"], kept["ofTab"])
 
     data = {
         "name": name,
-        "owner": session().token,
+        "owner": own_session().token,
         "value": value,
         "lasting": lasting,
         "restored": name in restored,
@@ -54,11 +57,31 @@ def _keep(name: str, value: object, restore: Callable[[Any, bool], None], lastin
     component("page/keeper.js")(key=f"keeper:{name}", data=data, on_kept_change=receive)
 
 
+def _displaced() -> dict[str, Graph]:
+    return of_visit("displaced by a link", dict)
+
+
 def _restore_graph(text: str, of_this_tab: bool) -> None:
     """Another tab's graph is put on offer, but does not displace one that the command line named."""
-    if of_this_tab or session().own is None:
-        session().own = read_workspace("The kept graph", base64.b64decode(text)).graph
+    visitor, linked = own_session(), arrival().link.graph
+    kept = read_workspace("The kept graph", base64.b64decode(text)).graph
+    if linked is None:
+        visitor.own = kept if of_this_tab or visitor.own is None else visitor.own
+    elif graph_key(kept) != graph_key(linked):
+        visitor.replaced = (Workspace(kept), *visitor.replaced)
+        _displaced()["graph"] = kept
 
 
 def _restore_settings(settings: dict[str, Any], of_this_tab: bool) -> None:
-    session().settings.update(settings)
+    own_session().settings.update({key: settings[key] for key in settings.keys() - arrival().pinned})
+
+
+def _restore_lesson(text: str, of_this_tab: bool) -> None:
+    if text and not course().own.steps:
+        course().own = read_lesson(Upload("The kept lesson", text.encode()))
+        if course().name == OWN:
+            course().go(*arrival().place)
+
+
+def _restore_tour(toured: bool, of_this_tab: bool) -> None:
+    course().tour_offered = False

@@ -5,7 +5,8 @@ from typing import Any
 import streamlit as st
 
 from dashboard import cache, controls, text
-from dashboard.state import OWN, SOURCE, held, session
+from dashboard.shown import shown
+from dashboard.state import OWN, SOURCE, held, offstage_progress, session
 from gcncore.datasets.catalog import EXAMPLES, example, is_cached
 from gcncore.errors import InputError
 from gcncore.graph import Graph
@@ -24,12 +25,13 @@ def current_graph(*, unfolded: bool = False) -> Graph:
     try:
         graph = own if own and name == OWN else _example(name, parameters)
     except InputError as error:
-        if not last and name == "karate":
+        if offstage_progress() or (not last and name == "karate"):
             raise
         session().settings.update(last or {SOURCE: "karate"})
         held("picker errors", list[str]).append(f"{EXAMPLES[name].title} was not opened. {error}")
         cache.allow_again()
         st.rerun()
+    shown().graph = graph
     last.clear()
     last.update(chosen)
     if errors := held("picker errors", list[str]):

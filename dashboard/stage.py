@@ -6,7 +6,8 @@ from typing import Any
 import streamlit as st
 
 from dashboard.assets import component
-from dashboard.state import held
+from dashboard.shown import FRAME, shown
+from dashboard.state import of_visit, offstage_progress, session
 from gcncore.visual.encoding import encode
 from gcncore.visual.scene import Scene
 
@@ -25,17 +26,25 @@ def show(
     click or drag touched ("brush") and each "frame" that was chosen. The editor sends each "drawing", and
     each request to "tidy".
     """
-    handlers = on or {}
+    record = shown()
+    record.scenes[key] = scene
+    start = scene.timeline.start if scene.timeline else 0
+    if scene.timeline and isinstance(opening := session().settings.pop(FRAME + key, None), int):
+        record.frames[key] = start, opening
+    if offstage_progress():
+        return
+    handlers = {"frame": lambda frame: record.frames.update({key: (start, frame)}), **(on or {})}
 
     def dispatch() -> None:
-        handled: dict[str, int] = held("stage events", dict)
+        handled: dict[str, int] = of_visit("stage events", dict)
         for event in st.session_state[f"stage:{key}"].get("events") or ():
             if event["serial"] > handled.get(key, 0):
                 handled[key] = event["serial"]
                 if event["type"] in handlers:
                     handlers[event["type"]](event["value"])
 
-    data = encode(scene, key=key, share=share, clicks=list(handlers), editing=editing)
+    scene, owner = record.as_left(key), session().token
+    data = encode(scene, key=key, share=share, clicks=list(handlers), editing=editing, owner=owner)
     component("stage/component.js", css="stage/stage.css")(
         key=f"stage:{key}", data=data, on_events_change=dispatch
     )

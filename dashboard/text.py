@@ -5,6 +5,8 @@ import re
 
 import streamlit as st
 
+from dashboard.shown import shown
+
 
 def literal(words: str) -> str:
     """A Markdown code span, for the places that take nothing but Markdown."""
@@ -13,6 +15,7 @@ def literal(words: str) -> str:
 
 
 def error(message: str) -> None:
+    shown().errors.append(message)
     st.error(literal(message))
 
 
@@ -27,6 +30,7 @@ def aside(words: str) -> None:
 
 def explain(formula: str, sentence: str) -> None:
     """What stands under a picture: the formula in use (LaTeX of our own) and what to notice."""
+    shown().formula, shown().sentence = formula, sentence
     with st.container(
         key="explanation", horizontal=True, wrap=False, vertical_alignment="center", gap="medium"
     ):

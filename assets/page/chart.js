@@ -9,9 +9,9 @@ function loadPlotly(address) {
 }
 
 function themed(layout, node) {
-  const { color, fontFamily, backgroundColor } = getComputedStyle(node);
+  const { color, fontFamily, fontSize, backgroundColor } = getComputedStyle(node);
   const faint = (opacity) => `rgba(${color.match(/[\d.]+/g).slice(0, 3)},${opacity})`;
-  const size = Math.min(21, Math.max(14, innerHeight / 55));
+  const size = Math.max(14, Math.round(parseFloat(fontSize)));
   const axis = { gridcolor: faint(0.1), zerolinecolor: faint(0.4), linecolor: faint(0.4), automargin: true, title: { standoff: 6, font: { size: size + 1 } } };
   const template = {
     layout: {

@@ -9,10 +9,10 @@ const MANY_NODES = 600;
 const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 
 export function readTheme(node) {
-  const { color: ink, backgroundColor: paper, fontFamily: font } = getComputedStyle(node);
+  const { color: ink, backgroundColor: paper, fontFamily: font, fontSize } = getComputedStyle(node);
   const rgb = (css) => css.match(/[\d.]+/g).slice(0, 3).map(Number);
   const dark = lightness(rgb(paper)) < 128;
-  return { ink, paper, font, dark, inkRgb: rgb(ink), paperRgb: rgb(paper), accent: dark ? "#ffd166" : "#d1495b" };
+  return { ink, paper, font, size: parseFloat(fontSize), dark, inkRgb: rgb(ink), paperRgb: rgb(paper), accent: dark ? "#ffd166" : "#d1495b" };
 }
 
 export const lightness = ([red, green, blue]) => 0.299 * red + 0.587 * green + 0.114 * blue;

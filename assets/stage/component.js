@@ -21,6 +21,8 @@ function mount(parent) {
   });
   host.seek = ({ detail }) => detail.key === host.key && host.stage.transport.seek(detail.frame);
   host.announce = () => host.stage.redraw();
+  host.play = () => host.stage.transport.toggle();
+  addEventListener("gcncore-play", host.play);
   addEventListener("gcncore-seek", host.seek);
   addEventListener("gcncore-chart", host.announce);
   return host;
@@ -36,6 +38,7 @@ export function render({ data, parentElement, setStateValue }) {
   // Streamlit also cleans up after a call that a newer one has overtaken, when the stage must stay.
   return () => setTimeout(() => {
     if (parentElement.isConnected) return;
+    removeEventListener("gcncore-play", host.play);
     removeEventListener("gcncore-seek", host.seek);
     removeEventListener("gcncore-chart", host.announce);
     host.stage.dispose();

@@ -16,7 +16,7 @@ export function paintLabels(context, view, theme) {
   if (visible.length > MOST_LABELS) return;
   const inside = visible.every((node) => scene.names[node].length <= 3);
   if (inside ? radius < 8 : box.width < 340) return; // in a small panel, long names would hide the colours
-  const size = inside ? clamp(radius * 1.1, 10, 22) : clamp(radius * 1.3, 13, 20);
+  const size = inside ? clamp(radius * 1.1, 10, 1.5 * theme.size) : clamp(radius * 1.3, 0.87 * theme.size, 1.33 * theme.size);
   const font = `600 ${size}px ${theme.font}`;
   Object.assign(context, { font, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
   (inside ? paintInside : paintBeside)(context, view, visible, theme, size);

@@ -149,20 +149,22 @@ function paintMark(context, { points, radius, count, time }, mark, theme) {
 
 function paintCaptions(context, { panel, box, track, time, morph }, theme) {
   Object.assign(context, { fillStyle: theme.ink, textAlign: "center", textBaseline: "middle" });
-  context.font = `600 ${box.width < 220 ? 14 : 16}px ${theme.font}`;
-  context.fillText(panel.title, box.x + box.width / 2, box.y + 13, box.width - 8);
-  context.font = `14px ${theme.font}`;
+  const { size } = theme;
+  const bottom = box.y + box.height - 0.75 * size;
+  context.font = `600 ${size + (box.width < 220 ? -1 : 1)}px ${theme.font}`;
+  context.fillText(panel.title, box.x + box.width / 2, box.y + 0.87 * size, box.width - 8);
+  context.font = `${size - 1}px ${theme.font}`;
   context.globalAlpha = 0.8 * morph ** 4;
   if (panel.axes) {
-    context.fillText(`${panel.axes[0]} →`, box.centreX, box.y + box.height - 11);
+    context.fillText(`${panel.axes[0]} →`, box.centreX, bottom);
     context.rotate(-Math.PI / 2);
-    context.fillText(`${panel.axes[1]} →`, -box.centreY, box.x + 12);
+    context.fillText(`${panel.axes[1]} →`, -box.centreY, box.x + 0.8 * size);
     context.rotate(Math.PI / 2);
   }
   if (track.zooms) {
     const zoom = track.zooms[Math.min(Math.round(time), track.zooms.length - 1)];
     context.textAlign = "right";
-    context.fillText(`zoom ×${formatNumber(zoom, 2)}`, box.x + box.width - 8, box.y + box.height - 11);
+    context.fillText(`zoom ×${formatNumber(zoom, 2)}`, box.x + box.width - 8, bottom);
   }
   context.globalAlpha = 1;
 }

@@ -5,12 +5,12 @@ import { Scale } from "./colours.js";
 import { clamp, formatNumber } from "./dom.js";
 import { frameOf } from "./scene.js";
 
-const TITLE_HEIGHT = 24;
-const AXIS_ROOM = 20;
+const TITLE_HEIGHT = 1.6; // in sizes of the type
+const AXIS_ROOM = 4 / 3;
 
 /** Cells for `count` panels, in the grid that shows a picture of this aspect ratio largest. */
-export function arrange(count, width, height, aspect) {
-  const size = (columns) => Math.min(width / columns / aspect, height / Math.ceil(count / columns) - TITLE_HEIGHT);
+export function arrange(count, width, height, aspect, theme) {
+  const size = (columns) => Math.min(width / columns / aspect, height / Math.ceil(count / columns) - TITLE_HEIGHT * theme.size);
   const choices = Array.from({ length: count }, (_, at) => at + 1);
   const columns = choices.reduce((best, next) => (size(next) > size(best) ? next : best));
   const [w, h] = [width / columns, height / Math.ceil(count / columns)];
@@ -22,7 +22,7 @@ export class PanelView {
     Object.assign(this, { panel, scene, count: scene.names.length });
     this.scale = new Scale(panel.colouring, this.count, scene.palette, theme);
     this.edgeScale = panel.edgeColouring && new Scale(panel.edgeColouring, scene.edges.length / 2, scene.palette, theme);
-    const [top, side] = [panel.title ? TITLE_HEIGHT : 0, panel.axes ? AXIS_ROOM : 0];
+    const [top, side] = [panel.title ? TITLE_HEIGHT : 0, panel.axes ? AXIS_ROOM : 0].map((room) => room * theme.size);
     const [width, height] = [cell.width - side, cell.height - top - side];
     const room = Math.sqrt((width * height) / Math.max(this.count, 1));
     this.baseRadius = scene.radius ?? clamp(0.135 * room + 1, 1, Math.max(16, height / 32));

@@ -53,7 +53,7 @@ export class Stage {
   show(scene, { glide = true } = {}) {
     const sameGraph = scene.structure === this.scene?.structure;
     const origins = sameGraph && glide ? this.views.map((view) => view.offsets) : [];
-    if (!sameGraph) {
+    if (!sameGraph || scene.owner !== this.scene.owner) {
       this.camera.reset();
       this.hover(null);
     }
@@ -79,7 +79,7 @@ export class Stage {
     const pixels = [Math.round(width * this.ratio), Math.round(height * this.ratio)];
     if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
     const [wide, high] = scene.layout.extents[0];
-    const cells = arrange(scene.panels.length, width, height, clamp(wide / high || 1, 0.7, 3));
+    const cells = arrange(scene.panels.length, width, height, clamp(wide / high || 1, 0.7, 3), this.theme);
     this.views = scene.panels.map((panel, at) => new PanelView(panel, scene, this.theme, cells[at]));
     this.update(1);
   }

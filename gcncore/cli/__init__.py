@@ -20,6 +20,7 @@ COMMANDS = {
     "depth": "Train at several depths, to see over-smoothing.",
     "text": "Classify documents with TextGCN or BertGCN.",
     "skeleton": "Tell actions apart with an ST-GCN.",
+    "fetch": "Download the data sets, for use with no network.",
     "export": "Make a picture, a film or a page of a saved run, a graph or a lesson.",
 }
 """Each is a module here with `add_arguments(parser)` and `run(arguments)`, which may return an exit status.

@@ -33,7 +33,7 @@ def _shapes(x: Floats, y: Floats) -> Floats:
     diamond = abs(x - 0.72) + abs(y - 0.28) < 0.2
     disc = np.hypot(x - 0.28, y - 0.72) < 0.17
     triangle = (x < 0.875) & (y < 0.875) & (x + y > 1.4)
-    return (square | diamond | disc | triangle).astype(float)
+    return np.where(square | diamond | disc | triangle, 1.0, 0.0)
 
 
 def _stripes(x: Floats, y: Floats) -> Floats:

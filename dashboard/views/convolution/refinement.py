@@ -8,6 +8,7 @@ import streamlit as st
 
 from dashboard import cache, chart, controls, results, stage, text
 from dashboard.charts import convolution as charts
+from dashboard.shown import facts
 from dashboard.views import shared
 from dashboard.views.convolution import choice
 from gcncore.arrays import Floats, Integers, digest
@@ -95,6 +96,7 @@ def _show_seeds(graph: Graph, classes: Classes, embedding: Floats, constant: boo
         "Trying seeds",
     )
     sizes, score = np.bincount(classes.codes[classes.codes >= 0]), separation(embedding, classes)
+    facts(separated=score, median=np.median(scores[0]), median_without_edges=np.median(scores[1]))
     chart.show(charts.seeds(*scores, score, sizes.max() / sizes.sum()), "seeds", share=0.34)
     return (
         f"Random weights put {score:.0%} of the nodes nearest to their own class's mean. The median seed "

@@ -7,6 +7,7 @@ import streamlit as st
 
 from dashboard import cache, chart, controls, results, stage, text
 from dashboard.charts import convolution as charts
+from dashboard.shown import facts
 from dashboard.state import SOURCE
 from dashboard.views import shared
 from dashboard.views.convolution import choice
@@ -54,6 +55,9 @@ def show(graph: Graph) -> None:
         follows = "renormalise", range(_STEPS + 1)
         chart.show(charts.impulse_norms(norms), "impulse norms", share=0.5, follows=follows)
 
+    for name in OPERATORS:
+        stem = name.replace("-", "_")
+        facts(**{f"{stem}_size": norms[name][-1], f"{stem}_fate": fates[name]})
     last = {name: text.number(sizes[-1]) for name, sizes in norms.items()}
     before, after = (text.number(1 - spectra[name].min(), 5) for name in ("symmetric", "renormalized"))
     blinking = " S has the eigenvalue −1, so it blinks for ever." * (fates["symmetric"] == "blinks")

@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 
 import streamlit as st
 
+from dashboard import exports
+
 _TABLE = "width:100%;border-collapse:collapse;font-size:clamp(14px,2.1vh,23px);line-height:1.3"
 _CELL = (
     "padding:0.25em 0.45em;border-bottom:1px solid #8a919c55;max-width:10em;"
@@ -15,6 +17,7 @@ _STRESS = "background:#e8790f33;font-weight:600"
 
 def show(rows: Sequence[Sequence[str]], stressed: Collection[tuple[int, int]] = ()) -> None:
     """The first row and the first column are headings. `stressed` holds the row and column of some cells."""
+    exports.record_table(rows, stressed, share=0.06 * len(rows))
     body = _body(
         rows, stressed, lambda i, j: ("td" if i and j else "th", f"text-align:{'right' if j else 'left'}")
     )
@@ -23,6 +26,7 @@ def show(rows: Sequence[Sequence[str]], stressed: Collection[tuple[int, int]] = 
 
 def grid(title: str, rows: Sequence[Sequence[str]], stressed: Collection[tuple[int, int]] = ()) -> None:
     """A matrix with a caption."""
+    exports.record_table(rows, stressed, share=0.3, caption=title)
     caption = (
         f'<caption style="caption-side:top;text-align:center;color:inherit">{html.escape(title)}</caption>'
     )

@@ -5,6 +5,7 @@ import streamlit as st
 
 from dashboard import chart, controls, results, stage, text
 from dashboard.charts import convolution as charts
+from dashboard.shown import facts
 from dashboard.views.convolution import choice, refinement
 from gcncore.convolution.refinement import gap_within, wl_colors
 from gcncore.convolution.twins import TWINS, pair_title, side_by_side
@@ -35,10 +36,12 @@ def show(_: Graph) -> None:
         chart.show(charts.twin_spectra(spectra), "twin spectra", share=0.55)
     one, other = spectra.values()
     k = int(np.argmax(np.abs(one - other) > 1e-9))
+    gap = gap_within(colours[-1], H)
+    facts(gap=gap, mode=k, eigenvalue=one[k], other_eigenvalue=other[k])
     text.explain(
         refinement.FORMULA,
         "Both graphs get the same colours in every round, and so the same GCN outputs "
-        f"(largest gap {text.number(gap_within(colours[-1], H), 1)}), whatever the weights. Their spectra "
+        f"(largest gap {text.number(gap, 1)}), whatever the weights. Their spectra "
         "tell them "
         f"apart: mode {k} has λ = {text.number(one[k], 3)} against {text.number(other[k], 3)}.",
     )

@@ -5,7 +5,7 @@ import streamlit as st
 
 from dashboard import controls
 from dashboard.assets import component
-from dashboard.state import held
+from dashboard.state import held, offstage_progress
 from gcncore.arrays import Floats
 
 _SETTING = "filter.drawn"
@@ -33,6 +33,8 @@ def start_from(shape: str) -> None:
 
 def show(largest: float, eigenvalues: Floats | None, share: float) -> None:
     """The curve, with a dot at each eigenvalue if they are few."""
+    if offstage_progress():
+        return
     last: dict[str, int] = held("curve", dict)
 
     def hear() -> None:

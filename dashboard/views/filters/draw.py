@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from dashboard import chart, text
+from dashboard import chart, exports, text
+from dashboard.charts import filters as charts
 from dashboard.views.filters import curve, filtered
 from gcncore.graph import Graph
 from gcncore.spectral.responses import Filter, drawn
@@ -11,11 +12,13 @@ from gcncore.spectral.responses import Filter, drawn
 def show(graph: Graph) -> None:
     found = filtered.chosen(graph, _drawn_filter)
     filtered.show_stage(found, share=0.52)
+    values = found.basis.values if found.basis else None
     left, right = st.columns(2)
     with left:
         chart.show(filtered.transform(found), "transform", share=0.48)
     with right:
-        curve.show(found.largest, found.basis.values if found.basis else None, share=0.48)
+        curve.show(found.largest, values, share=0.48)
+    exports.record_figure(charts.responses({"drawn": found.filter}, found.largest, values), share=0.48)
     series = "" if found.order is None else f" What is applied is the curve's series of order {found.order}."
     text.explain(found.filter.formula, filtered.sentence(found) + series)
 

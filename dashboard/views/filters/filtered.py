@@ -10,6 +10,7 @@ from plotly.graph_objects import Figure
 
 from dashboard import cache, controls, downloads, results, stage, text
 from dashboard.charts import filters as charts
+from dashboard.shown import facts
 from dashboard.views import shared
 from gcncore.arrays import Floats, digest
 from gcncore.graph import Graph
@@ -118,8 +119,9 @@ def sentence(filtered: Filtered) -> str:
         f"{after}."
     )
     if signal.source == "labels":
-        shares = [f"{right_signs(values, signal.clean):.0%}" for values in (signal.values, y)]
-        words += f" The sign gives the class of {shares[0]} of the nodes before, and {shares[1]} after."
+        raw, right = (right_signs(values, signal.clean) for values in (signal.values, y))
+        facts(right_before=raw, right=right)
+        words += f" The sign gives the class of {raw:.0%} of the nodes before, and {right:.0%} after."
     elif signal.source == "impulse" and order is not None:
         words += (
             f" Order {order} reaches that many hops at most: {np.count_nonzero(y):,} of "

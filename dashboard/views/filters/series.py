@@ -7,6 +7,7 @@ import streamlit as st
 
 from dashboard import cache, chart, controls, results, stage, text
 from dashboard.charts import approximation as charts
+from dashboard.shown import facts
 from dashboard.views import shared
 from dashboard.views.filters import filtered
 from dashboard.views.filters.choice import filter_choice, source_choice
@@ -93,6 +94,7 @@ def show(graph: Graph) -> None:
         lambda _: timed(lambda: apply_filter(filter, graph, x, kind, order))[1],
         "Timing the series",
     )
+    facts(order=order, reached=reached[frame], nodes=graph.node_count, gap=found.gaps[frame])
     words = f"Order {order} reaches {counted(int(reached[frame]), 'node')}{_fit(found, errors, frame)}"
     words += f" It took {_duration(seconds)} and no modes"
     words += "." if exact_seconds is None else f"; the exact route took {_duration(exact_seconds)}."

@@ -8,6 +8,7 @@ import streamlit as st
 
 from dashboard import cache, chart, controls, downloads, results, stage, text
 from dashboard.charts import filters as charts
+from dashboard.shown import facts
 from dashboard.views import shared
 from gcncore.arrays import Floats, digest
 from gcncore.graph import Graph
@@ -65,7 +66,9 @@ def show(graph: Graph) -> None:
         chart.show(sizes, "growth", share=0.38, follows=("steps", steps))
     words = _sentence(step, values, k, whole)
     if signal.source == "labels":
-        words += f" The sign then gives the class of {right_signs(frames[k], signal.clean):.0%} of the nodes."
+        right = right_signs(frames[k], signal.clean)
+        facts(steps=k, right=right)
+        words += f" The sign then gives the class of {right:.0%} of the nodes."
     text.explain(
         rf"\begin{{gathered}} y = {step.matrix}^{{{k}}} x \\ {step.response(k).formula} \end{{gathered}}",
         words,

@@ -7,7 +7,7 @@ from uuid import uuid4
 import numpy as np
 import streamlit as st
 
-from dashboard import chart, controls, keeper, results, stage, text
+from dashboard import chart, controls, packing, results, stage, text
 from dashboard.charts import spectra
 from dashboard.state import held, session
 from dashboard.views import shared
@@ -82,7 +82,7 @@ def show(graph: Graph) -> None:
         wanted = controls.number(_MODE, "draw.mode", typed=True, disabled=not by_mode)
         kind = shared.laplacian_choice()
         _keys()
-        if sketch.edited and keeper.packed(graph) is None:
+        if sketch.edited and packing.packed(graph) is None:
             text.notice("This graph is too large to outlast a reload. Keep it with Save and open.")
 
     blank = not sketch.drawing["nodes"]
@@ -93,7 +93,7 @@ def show(graph: Graph) -> None:
         Colouring("signed", f"mode {index + spectrum.skipped}", mode) if by_mode and not blank else None
     )
     panel = Panel(colouring, sign_changes=colouring is not None)
-    scene = Scene(graph, np.zeros((graph.node_count, 2)), (panel,), description="Drawing area")
+    scene = Scene(graph, results.flat_layout(graph), (panel,), description="Drawing area")
     left, right = stage.beside(1.9)
     with left:
         stage.show(

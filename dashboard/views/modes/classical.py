@@ -7,6 +7,7 @@ import streamlit as st
 
 from dashboard import chart, controls, results, stage, text
 from dashboard.charts import modes
+from dashboard.shown import facts
 from dashboard.state import SOURCE, key_for
 from dashboard.views import shared
 from dashboard.views.modes import image
@@ -73,10 +74,11 @@ def _waves(closed: bool, size: Parameter, size_key: str) -> None:
 
     turns = rf"\tfrac{{{round(omega[k] * n / np.pi)}\pi}}{{{n}}}"
     basis = "the discrete Fourier transform" if closed else "the cosine transform (DCT-II)"
-    gap = text.number(np.abs(spectrum.vectors - at_nodes).max(), 1)
+    gap = np.abs(spectrum.vectors - at_nodes).max()
+    facts(nodes=n, mode=k, eigenvalue=spectrum.values[k], gap=gap)
     words = (
-        f"The eigenvectors of D − A are the waves of {basis}: over all {n} modes they differ by {gap} at "
-        "most."
+        f"The eigenvectors of D − A are the waves of {basis}: over all {n} modes they differ by "
+        f"{text.number(gap, 1)} at most."
     )
     words += (
         " A cosine and a sine share each λ, so each pair was turned to line up with them." if closed else ""

@@ -8,6 +8,7 @@ import streamlit as st
 
 from dashboard import chart, controls, results, stage, text
 from dashboard.charts.modes import edge_terms
+from dashboard.shown import facts
 from dashboard.state import key_for
 from dashboard.views.modes import choice
 from gcncore.arrays import Floats
@@ -77,6 +78,7 @@ def show(graph: Graph) -> None:
     words = f"{adding:,} of {graph.edge_count:,} edges add to the sum"
     words += f"; the chart has the {_MOST_BARS} largest terms." if len(shown) < adding else "."
     words += f" The matrix product gives {text.number(product)} too. Click or drag over nodes to paint."
+    facts(energy=total, edges=graph.edge_count, adding=adding)
     text.explain(_formula(graph, kind, terms), words)
 
 

@@ -7,10 +7,13 @@ import streamlit as st
 
 from dashboard import chart, controls, results, stage, text
 from dashboard.charts import spectra
+from dashboard.shown import facts
 from dashboard.views import shared
 from dashboard.views.modes import choice
 from gcncore.graph import Graph
 from gcncore.spectral.laplacians import LAPLACIANS
+from gcncore.spectral.measures import right_signs
+from gcncore.spectral.signals import class_signal
 from gcncore.spectral.smoothness import sign_changes
 from gcncore.spectral.spectrum import Spectrum
 from gcncore.visual.scene import Colouring, Panel, Scene, Timeline
@@ -49,6 +52,10 @@ def show(graph: Graph) -> None:
         rf"\begin{{gathered}}{LAPLACIANS[spectrum.kind].formula} \\ L u_{{{k}}} = {value}\, "
         rf"u_{{{k}}}\end{{gathered}}"
     )
+    facts(mode=k, eigenvalue=spectrum.values[index], changes=changes[index], edges=graph.edge_count)
+    if graph.labels and len(graph.labels.names) == 2:
+        classes = class_signal(graph.labels, 0)
+        facts(agreement=max(right_signs(sign * frames[index], classes) for sign in (1, -1)))
     text.explain(formula, _sentence(graph, spectrum, index, int(changes[index])))
 
 

@@ -7,6 +7,7 @@ import streamlit as st
 
 from dashboard import chart, controls, downloads, results, stage, text
 from dashboard.charts import modes, spectra
+from dashboard.shown import facts
 from dashboard.state import key_for
 from dashboard.views import shared
 from dashboard.views.modes import choice
@@ -67,6 +68,8 @@ def show(graph: Graph) -> None:
         )
     with right:
         chart.show(modes.parseval(steps), "parseval", share=0.4, follows=("synthesis", steps.counts))
+    shares = steps.coefficients**2 / (steps.energy or 1)
+    facts(tallest=numbers[shares.argmax()], tallest_share=shares.max(), modes=len(numbers))
     _explain(spectrum, steps, frame)
 
 

@@ -80,7 +80,7 @@ def identity(graph: Graph, run: Run) -> object:
 
 def status(study: Study, run: Run | None) -> str:
     job = study.job
-    if job and run:
+    if job and run and not job.place:
         doing = (
             f"{'Paused' if job.paused else 'Training'} on {run.device}: epoch {run.epochs} of "
             f"{run.config.epochs}"

@@ -2,6 +2,7 @@
 
 from dashboard import chart, jobs, stage, text
 from dashboard.charts import learning
+from dashboard.shown import facts
 from dashboard.views import task as tasks
 from dashboard.views.train import replay, runner
 from dashboard.views.train.bench import SHARE, Bench
@@ -38,6 +39,7 @@ def draw(bench: Bench, study: Study, look: replay.Look) -> None:
     with right:
         chart.show(learning.loss(run), "loss", share=0.44 * SHARE, follows=follows)
         chart.show(learning.accuracy(run, mlp), "accuracy", share=0.56 * SHARE, follows=follows)
+    facts(accuracy=run.test_accuracy, train_accuracy=run.train_accuracy, labels=len(run.train), mlp=mlp)
     text.explain(MODELS[run.config.model].formula, result(run) + _misleading_edges(setup, run, mlp))
 
 

@@ -10,6 +10,7 @@ import streamlit as st
 
 from dashboard import jobs, results, text
 from dashboard.jobs import Job
+from dashboard.shown import shown
 from dashboard.state import held, session
 from dashboard.views.task import Setup
 from gcncore.errors import InputError
@@ -79,6 +80,8 @@ def study(name: str, setup: Setup, task: Task | None, *, eager: bool = False) ->
 
 def buttons(study: Study) -> None:
     job, idle = study.job, not study.task
+    if not (job or idle or (study.kept and study.is_current(study.kept))):
+        shown().start = study.start
     with st.container(horizontal=True, gap="xsmall", wrap=False):
         if job is None:
             st.button("Start", on_click=study.start, type="primary", disabled=idle, width="stretch")

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 
 from dashboard import chart, controls, jobs, text
 from dashboard.charts import learning
 from dashboard.jobs import Job
+from dashboard.shown import shown
 from dashboard.state import held
 from dashboard.views import task as tasks
 from dashboard.views.train.bench import SHARE, Bench, opened
@@ -45,14 +47,9 @@ def show(graph: Graph) -> None:
         if job:
             button.button("Stop", on_click=job.stop, width="stretch")
         else:
-            button.button(
-                "Run the table",
-                on_click=_start,
-                args=(bench.setup, rows, seeds),
-                type="primary",
-                disabled=not testable,
-                width="stretch",
-            )
+            start = partial(_start, bench.setup, rows, seeds)
+            shown().start = start if testable and bench.setup.digest not in _kept() else None
+            button.button("Run the table", on_click=start, type="primary", disabled=not testable, width="stretch")
         jobs.watch(job, lambda: _draw(bench, rows, job))
 
 

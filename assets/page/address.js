@@ -1,0 +1,10 @@
+// Keeps the browser's address up with the view, without adding to its history.
+
+const OF_THE_FRAME = ["embed", "embed_options", "present"];
+
+export function render({ data: { query } }) {
+  const address = new URL(location.href);
+  const frame = new URLSearchParams([...address.searchParams].filter(([name]) => OF_THE_FRAME.includes(name)));
+  address.search = [query, frame.toString()].filter(Boolean).join("&");
+  if (address.href !== location.href) history.replaceState(history.state, "", address);
+}

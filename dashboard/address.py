@@ -1,0 +1,89 @@
+"""The browser's address: followed when a visit begins, and then kept up with the view."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from dashboard import links, text
+from dashboard.assets import component
+from dashboard.lessons.course import course
+from dashboard.lessons.files import shipped
+from dashboard.links import Link
+from dashboard.shown import shown
+from dashboard.state import OWN, SOURCE, of_visit, own_session, plain_name, session
+from gcncore.io.source import quoted
+
+
+@dataclass
+class Arrival:
+    link: Link
+    pinned: set[str] = field(default_factory=set)
+    """The settings that the link decided, by naming them or by leaving them out."""
+    settled: bool = False
+    place: tuple[int, int] = 0, 0
+    """The step and the view of a lesson."""
+
+
+def arrival() -> Arrival:
+    return of_visit("arrival", _follow)
+
+
+def _follow() -> Arrival:
+    fields, visitor = st.query_params.to_dict(), own_session()
+    link = links.read(fields)
+    visitor.settings.update(link.settings)
+    if link.graph:
+        visitor.adopt(link.graph)
+    came = Arrival(link)
+    if (name := fields.get("lesson", "").casefold()) in (*shipped(), OWN):
+        with suppress(ValueError):
+            came.place = int(fields.get("step", 1)) - 1, int(fields.get("view", 1)) - 1
+        course().name = name
+        course().go(*came.place)
+    elif name:
+        link.problem = f"The link asks for the lesson {quoted(name)}, which this app does not have."
+    return came
+
+
+def tell() -> None:
+    """What of the link could not be done."""
+    link, own = arrival().link, own_session().own
+    if link.absent and own and links.mark(own) == link.absent:
+        link.absent = ""
+    absent = "This view's graph was too large for a link. Open its workspace under Graph, Save and open."
+    asked = ", ".join(f"{plain_name(key)[:40]} = {value}" for key, value in link.heavy.items())
+    heavy = f"This link asks for heavy work, so these settings wait for you: {asked}."
+    if words := " ".join(filter(None, (link.problem, link.absent and absent, asked and heavy))):
+        with st.container(key="arrival"):
+            text.notice(words)
+            with st.container(horizontal=True):
+                if link.heavy:
+                    st.button("Use them", on_click=lambda: _dismiss(consent=True), type="primary")
+                st.button("Close", on_click=_dismiss)
+
+
+def _dismiss(consent: bool = False) -> None:
+    link = arrival().link
+    own_session().settings.update(link.heavy if consent else {})
+    link.heavy, link.absent, link.problem = {}, "", ""
+
+
+def query(page: str) -> tuple[str, bool]:
+    """That of the view on show, and whether all of it fits."""
+    if page == "lessons":
+        now = course()
+        place = {"lesson": now.name, "step": now.step + 1} | ({"view": now.view + 1} if now.view else {})
+        return urlencode(place), now.name != OWN
+    settings = shown().settings()
+    return links.write(settings, session().own if settings.get(SOURCE) == OWN else None)
+
+
+def update(page: str) -> None:
+    """Streamlit's own way would add to the browser's history at every touch of a control."""
+    came = arrival()
+    if not came.settled and (SOURCE in came.link.settings or came.link.graph):
+        came.pinned = shown().keys | came.link.settings.keys() | {SOURCE}
+    came.settled = True
+    component("page/address.js")(key="address", data={"page": page, "query": query(page)[0]})

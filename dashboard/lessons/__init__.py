@@ -1,0 +1,1 @@
+"""Lessons: steps that are saved states of the ordinary pages. docs/teaching.md describes them."""

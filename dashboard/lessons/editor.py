@@ -1,0 +1,120 @@
+"""Writing a lesson: its words and its order. Views come from the Share menu of any page."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from dashboard import controls, exports, pages, text
+from dashboard.downloads import file_stem
+from dashboard.lessons import handout, rehearsal, wording
+from dashboard.lessons.course import Course
+from dashboard.lessons.files import lesson_text, read_lesson
+from dashboard.lessons.lesson import Lesson, Step
+from dashboard.state import OWN, of_visit
+from gcncore.errors import InputError
+from gcncore.io.options import Upload
+
+
+def show(now: Course) -> None:
+    left, right = st.columns([1.6, 1], gap="large")
+    with right:
+        _files(now)
+    with left:
+        if now.name != OWN:
+            st.text("\n".join(f"{at}. {step.question}" for at, step in enumerate(now.lesson.steps, 1)))
+            st.button("Edit a copy", on_click=partial(_adopt, now, now.lesson), type="primary")
+            return
+        _field(st.text_input, "Title", now.own.title, lambda title: now.write(replace(now.own, title=title)))
+        if now.own.steps:
+            _step(now, now.own.steps[now.step])
+        else:
+            st.info(
+                "Your lesson has no steps yet. Set up a view on any page, then choose Share, Add as a step."
+            )
+            st.button("Undo", on_click=now.undo, disabled=not now.earlier)
+
+
+def _files(now: Course) -> None:
+    lesson, stem = now.lesson, file_stem(now.lesson)
+    if lesson.steps:
+        st.download_button(
+            "Save the lesson",
+            partial(lesson_text, lesson),
+            f"{stem}.toml",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+        text.aside("One text file with every step, and your own graphs too.")
+        if not lesson.is_small:
+            st.warning("Its graphs are too large for the browser to keep. Save it before you leave.")
+    st.file_uploader("Open a lesson", key="lesson.file", on_change=partial(_open, now))
+    if problems := of_visit("lesson errors", list[str]):
+        text.error(problems.pop())
+    if lesson.steps:
+        st.text("A handout of the whole lesson:")
+        exports.offer(partial(handout.slides, lesson), stem, "lesson", handout=True)
+
+
+def _open(now: Course) -> None:
+    if file := st.session_state["lesson.file"]:
+        try:
+            _adopt(now, read_lesson(Upload(file.name, file.getvalue())))
+        except InputError as error:
+            of_visit("lesson errors", list[str]).append(str(error))
+
+
+def _adopt(now: Course, lesson: Lesson) -> None:
+    now.write(lesson)
+    now.open(OWN)
+    now.editing = True
+
+
+def _step(now: Course, step: Step) -> None:
+    at, steps = now.step, now.own.steps
+
+    def change(**fields: Any) -> None:
+        now.write_steps(at, at + 1, replace(now.own.steps[at], **fields))
+
+    def swap(first: int, then: int) -> None:
+        now.write_steps(first, first + 2, *now.own.steps[first : first + 2][::-1])
+        now.go(then)
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(f"**Step {at + 1} of {len(steps)}**", width="stretch")
+        st.button("Move up", on_click=partial(swap, at - 1, at - 1), disabled=at == 0)
+        st.button("Move down", on_click=partial(swap, at, at + 1), disabled=at == len(steps) - 1)
+        st.button("Delete", on_click=partial(now.write_steps, at, at + 1))
+        st.button("Undo", on_click=now.undo, disabled=not now.earlier)
+        st.button("Show", on_click=partial(setattr, now, "editing", False), type="primary")
+    _field(st.text_input, "Question", step.question, lambda words: change(question=words), at)
+    _field(st.text_area, "Text", step.text, lambda words: change(text=words), at)
+    _field(st.text_area, "Answer", step.answer, lambda words: change(answer=words), at)
+
+    def rename(place: int, name: str) -> None:
+        views = now.own.steps[at].views
+        change(
+            views=(*views[:place], replace(views[place], name=name or str(place + 1)), *views[place + 1 :])
+        )
+
+    for place, view in enumerate(step.views):
+        if len(step.views) > 1:
+            _field(st.text_input, f"Name of view {place + 1}", view.name, partial(rename, place), at)
+        try:
+            facts = rehearsal.rehearsed(view).facts
+        except InputError as error:
+            pages.report(error)
+            continue
+        prefix = f"{place + 1}." * (len(step.views) > 1)
+        numbers = ", ".join(f"{{{prefix}{name}}} = {wording.written(value)}" for name, value in facts.items())
+        text.aside(
+            f"This view of {pages.PAGES[view.page]} offers the text these numbers: {numbers or 'none'}."
+        )
+
+
+def _field(
+    widget: Callable[..., Any], label: str, value: str, changed: Callable[[str], None], step: int = -1
+) -> None:
+    controls.bound(widget, label, f"lesson.field.{step}.{label}", value, changed)

@@ -1,0 +1,64 @@
+"""A lesson as a value."""
+
+import json
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from dashboard.packing import MOST_BYTES
+from dashboard.sizes import size_of
+from gcncore.graph import Graph
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A saved state of an ordinary page."""
+
+    page: str
+    graph: str | Graph = "karate"
+    """An example's name, or the lecturer's own graph."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    run: bool = False
+    """Whether the page's main button has been pressed and its work is done."""
+    name: str = ""
+
+    @property
+    def key(self) -> Hashable:
+        graph = self.graph
+        return (
+            self.page,
+            graph if isinstance(graph, str) else graph_key(graph),
+            json.dumps(self.settings, sort_keys=True),
+            self.run,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    question: str
+    views: tuple[View, ...]
+    text: str = ""
+    answer: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    title: str
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def places(self) -> list[tuple[int, int]]:
+        """Every step and view by number, in the order in which Next visits them."""
+        return [(at, view) for at, step in enumerate(self.steps) for view in range(len(step.views))]
+
+    @property
+    def is_small(self) -> bool:
+        """Whether a browser has room for it beside the visitor's graph."""
+        own = {id(view.graph): view.graph for step in self.steps for view in step.views}.values()
+        return sum(size_of(graph) for graph in own) <= MOST_BYTES
+
+
+def graph_key(graph: Graph) -> Hashable:
+    """All of a graph that can be seen."""
+    places = None if graph.positions is None else graph.positions.tobytes()
+    return graph.content_digest, graph.title, graph.names, places

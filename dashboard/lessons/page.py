@@ -1,0 +1,130 @@
+"""The Lessons page: an ordinary page under a question, with a way from step to step."""
+
+import html
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from dashboard import controls, pages, text
+from dashboard.lessons import editor, rehearsal, wording
+from dashboard.lessons.course import Course, course
+from dashboard.lessons.files import shipped
+from dashboard.lessons.lesson import Step
+from dashboard.shown import shown
+from dashboard.state import OWN, use_store
+from gcncore.errors import InputError
+
+_AHEAD = 5
+"""Views."""
+
+
+def show() -> None:
+    shown().begin("")
+    now = course()
+    with st.sidebar:
+        _choose(now)
+        complaints = st.container()
+    if now.editing or not now.lesson.steps:
+        editor.show(now)
+        return
+    step, places = now.lesson.steps[now.step], now.lesson.places
+    with st.container(key="lesson"):
+        _heading(now, step)
+        words = st.container()
+    try:
+        with st.container(key="lesson-view"):
+            _play(now, step)
+        if now.revealed:
+            for view in step.views:
+                rehearsal.rehearsed(view)
+    except InputError as error:
+        pages.report(error)
+    views = {at: found for at, view in enumerate(step.views) if (found := rehearsal.ready(view))}
+
+    def facts(place: int | None) -> Mapping[str, Any]:
+        return shown().facts if place is None else views[place].facts if place in views else {}
+
+    said, answer = (html.escape(wording.filled(each, facts)) for each in (step.text, step.answer))
+    words.html(
+        f'<div class="lesson-words{" revealed" * now.revealed}" aria-live="polite">'
+        f'<div class="said">{said}</div><div class="answer">{answer}</div></div>'
+    )
+    with complaints:
+        for fault in rehearsal.faults(step, views):
+            text.error(f"Step {now.step + 1}: {fault}")
+    coming = places[places.index((now.step, now.view)) + 1 :][:_AHEAD]
+    rehearsal.prepare([*step.views, *(now.lesson.steps[at].views[view] for at, view in coming)])
+
+
+def _choose(now: Course) -> None:
+    titles = controls.titles(shipped()) | {OWN: f"Yours: {now.own.title}"}
+    _select("Lesson", "lesson.name", titles, now.name, now.open)
+    if now.lesson.steps:
+        questions = {at: f"{at + 1}. {step.question}" for at, step in enumerate(now.lesson.steps)}
+        _select("Step", "lesson.step", questions, now.step, now.go)
+        label = "Edit the steps" if now.name == OWN else "Save, copy or open"
+        controls.bound(st.toggle, label, "lesson.editing", now.editing, partial(setattr, now, "editing"))
+    st.html('<hr class="parting">')
+
+
+def _select(label: str, key: str, options: Mapping[Any, str], value: Any, changed: Any) -> None:
+    extra = {"options": list(options), "format_func": options.get, "label_visibility": "collapsed"}
+    controls.bound(st.selectbox, label, key, value, changed, **extra)
+
+
+def _heading(now: Course, step: Step) -> None:
+    places, here = now.lesson.places, (now.step, now.view)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="lesson-heading"):
+        count = f"<span>{now.step + 1}/{len(now.lesson.steps)}</span>"
+        st.html(
+            f'<div class="question" role="heading" aria-level="1">{count} {html.escape(step.question)}</div>'
+        )
+        if len(step.views) > 1:
+            controls.bound(
+                st.segmented_control,
+                "View",
+                f"lesson.view.{now.name}.{now.step}",
+                now.view,
+                partial(now.go, now.step),
+                options=range(len(step.views)),
+                format_func=lambda at: text.literal(step.views[at].name),
+                required=True,
+                label_visibility="collapsed",
+            )
+        with st.container(horizontal=True, gap="xsmall", width="content", wrap=False):
+            st.button(
+                "Answer",
+                "lesson-answer",
+                on_click=partial(setattr, now, "revealed", not now.revealed),
+                type="primary" if now.revealed else "secondary",
+                disabled=not step.answer,
+            )
+            st.button("Reset", "lesson-reset", on_click=now.reset)
+            st.button("Back", "lesson-back", on_click=partial(now.move, -1), disabled=here == places[0])
+            st.button("Next", "lesson-next", on_click=partial(now.move, 1), disabled=here == places[-1])
+
+
+def _play(now: Course, step: Step) -> None:
+    view = step.views[now.view]
+    if view not in now.stores:
+        now.stores[view] = rehearsal.rehearsed(view).fresh_store(view)
+    use_store(now.stores[view])
+    pages.show(view.page)
+
+
+def offer_tour(lessons: Any) -> None:
+    """Until the visitor has taken it or said no. `lessons` is Streamlit's page."""
+    now = course()
+    if not now.tour_offered:
+        return
+    with st.sidebar, st.container(border=True, key="tour"):
+        st.text("New here? See the whole idea in five minutes.")
+        with st.container(horizontal=True, gap="xsmall"):
+            taken = st.button("Take the tour", type="primary")
+            st.button("No thanks", on_click=partial(setattr, now, "tour_offered", False), type="tertiary")
+    if taken:
+        now.tour_offered = now.editing = False
+        now.open("tour")
+        st.switch_page(lessons)

@@ -1,0 +1,142 @@
+"""A view is worked out by running its page with no browser. Every visitor then starts from a copy of that."""
+
+import logging
+from collections.abc import Iterable, Mapping, MutableMapping
+from copy import copy, deepcopy
+from dataclasses import dataclass, is_dataclass, replace
+from functools import partial
+from typing import Any
+from uuid import uuid4
+
+from cachetools import LRUCache
+
+from dashboard import cache, jobs, pages
+from dashboard.lessons import wording
+from dashboard.lessons.lesson import Step, View
+from dashboard.shown import Shown, shown
+from dashboard.state import OWN, SOURCE, Session, Store, held_in, offstage, offstage_progress, plain_name
+from gcncore.errors import InputError
+from gcncore.export.slide import Slide
+from gcncore.io.source import quoted
+from gcncore.progress import Progress
+from gcncore.words import some
+
+_MOST_ROUNDS = 6
+"""One job may lead to another, as a run does to its baseline."""
+
+for _name in ("scriptrunner_utils.script_run_context", "state.session_state_proxy"):
+    # Streamlit warns of each element that is drawn for no browser, which here is the purpose.
+    logging.getLogger(f"streamlit.runtime.{_name}").addFilter(lambda _: offstage_progress() is None)
+
+
+@dataclass(frozen=True, eq=False)
+class Rehearsal:
+    store: Mapping[Any, Any]
+    slide: Slide
+    facts: Mapping[str, Any]
+    errors: tuple[str, ...]
+    ignored: tuple[str, ...]
+    """A sentence on each setting that had no effect."""
+
+    def fresh_store(self, view: View) -> Store:
+        store: Store = _copied(dict(self.store))
+        visitor = held_in(store, "session", Session)
+        visitor.settings, visitor.token = _session(view).settings, uuid4().hex
+        return store
+
+
+def rehearsed(view: View) -> Rehearsal:
+    return cache.computed(("rehearsal", view.key), partial(rehearse, view), "Preparing the step")
+
+
+def ready(view: View) -> Rehearsal | None:
+    found: Rehearsal | None = cache.peek(("rehearsal", view.key))
+    return found
+
+
+def prepare(views: Iterable[View]) -> None:
+    """Rehearse some views in the background, one at a time, so that the open page stays quick."""
+    missing = [view for view in views if ready(view) is None]
+
+    def work(progress: Progress) -> None:
+        with offstage({}, progress):
+            for view in missing:
+                progress(0, "")
+                rehearsed(view)
+
+    if missing:
+        cache.ahead(("ahead", *(view.key for view in missing)), work)
+
+
+def rehearse(view: View, progress: Progress) -> Rehearsal:
+    store: Store = {}
+    held_in(store, "session", lambda: _session(view))
+    with offstage(store, progress):
+        try:
+            record = _perform(view, store, progress)
+        finally:
+            for job in jobs.of_store(store):
+                job.stop()
+    left = held_in(store, "session", Session).settings
+    ignored = [f"The page has no setting {quoted(key)} here." for key in left.keys() - record.keys - {SOURCE}]
+    ignored += [
+        f"The setting {quoted(plain_name(key))} cannot be {quoted(left[key])}." for key in record.refused
+    ]
+    kept = {key: value for key, value in store.items() if key not in ("held:shown", "held:jobs")}
+    return Rehearsal(kept, record.slide(), record.facts, tuple(record.errors), tuple(sorted(ignored)))
+
+
+def faults(step: Step, views: Mapping[int, Rehearsal]) -> list[str]:
+    """What in a step had no effect, as far as some of its views tell."""
+    found = [fault for view in views.values() for fault in view.ignored]
+    for place, name in wording.wanted(f"{step.text} {step.answer}"):
+        if place is not None and not 0 <= place < len(step.views):
+            found.append(f"There is no view {place + 1} to take {name!r} from.")
+        found += [
+            f"The page has no number {name!r}. It has {some(view.facts, most=30) if view.facts else 'none'}."
+            for at, view in views.items()
+            if place in (None, at) and name not in view.facts and not view.errors
+        ]
+    return list(dict.fromkeys(found))
+
+
+def _perform(view: View, store: Store, progress: Progress) -> Shown:
+    record, pressed, errors = shown(), not view.run, list[str]()
+    for _ in range(_MOST_ROUNDS):
+        pages.show(view.page)
+        errors += record.errors
+        if record.start and not pressed:
+            record.start()
+            pressed = True
+        if not (working := jobs.of_store(store)):
+            break
+        for job in working:
+            while not job.wait(0.1):
+                job.pace = 0
+                progress(job.share, job.message)
+    if errors and record.graph is None:  # such as a failed download, which is worth another try
+        raise InputError(errors[0])
+    record.errors = list(dict.fromkeys(errors))
+    return record
+
+
+def _session(view: View) -> Session:
+    settings = deepcopy(dict(view.settings))
+    if isinstance(view.graph, str):
+        return Session(settings | {SOURCE: view.graph})
+    return Session(settings | {SOURCE: OWN}, view.graph)
+
+
+def _copied(value: Any) -> Any:
+    """A copy of all that can change. Frozen values, such as graphs and runs, are shared."""
+    if isinstance(value, LRUCache | dict):
+        other: MutableMapping[Any, Any] = LRUCache(value.maxsize) if isinstance(value, LRUCache) else {}
+        other.update({key: _copied(each) for key, each in dict(value).items()})
+        return other
+    if (
+        is_dataclass(value)
+        and not isinstance(value, type)
+        and not vars(type(value))["__dataclass_params__"].frozen
+    ):
+        return replace(value, **_copied(vars(value)))
+    return copy(value) if isinstance(value, list | set) else value

@@ -1,0 +1,41 @@
+"""Numbers in a lesson's text: {energy:.2f} is the live page's, and {2.energy:.2f} that of the second view."""
+
+import re
+from collections.abc import Callable, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+from dashboard import text
+
+_PLACE = re.compile(r"\{\{|\{(?:(\d{1,2})\.)?([a-z]\w*)(?::(\.\d[%feg]))?\}")
+
+Facts = Callable[[int | None], Mapping[str, Any]]
+"""Those of a view by its place in the step, or with None those of the page as it stands."""
+
+
+def filled(words: str, facts: Facts) -> str:
+    """A number that the page does not have, say on another graph, becomes a question mark.
+
+    >>> filled("{1.share:.0%} of {nodes}, {gone} and {{x}", lambda view: {"share": 0.5, "nodes": 1200})
+    '50% of 1,200, ? and {x}'
+    """
+
+    def fill(found: re.Match[str]) -> str:
+        if not found[2]:
+            return "{"
+        return written(facts(int(found[1]) - 1 if found[1] else None).get(found[2]), found[3])
+
+    return _PLACE.sub(fill, words)
+
+
+def wanted(words: str) -> list[tuple[int | None, str]]:
+    """The view, or None, and the name of each number in a text."""
+    return [(int(view) - 1 if view else None, name) for view, name, _ in _PLACE.findall(words) if name]
+
+
+def written(value: Any, style: str | None = None) -> str:
+    if not isinstance(value, Real):
+        return "?" if value is None else str(value)
+    if style:
+        return format(float(value), style).replace("e-0", "e-").replace("-", "−")
+    return f"{int(value):,}" if isinstance(value, Integral) else text.number(float(value), 3)

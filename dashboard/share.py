@@ -1,0 +1,86 @@
+"""The Share menu: the view on show as a link, as a file, or as a step of a lesson."""
+
+import html
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from dashboard import address, exports, text
+from dashboard.downloads import file_stem
+from dashboard.lessons.course import course
+from dashboard.lessons.lesson import Step, View
+from dashboard.pages import PAGES
+from dashboard.shown import shown
+from dashboard.state import OWN, SOURCE, session
+from gcncore.errors import InputError
+from gcncore.words import counted
+from gcncore.workspace import workspace_bytes
+
+_LOCAL = ("127.0.0.1", "localhost", "::1")
+_TRAINING = ("train", "depth", "text", "skeleton")
+
+
+def menu(page: str) -> None:
+    popover = st.popover("Share", key="share", on_change="rerun", type="tertiary")
+    if not popover.open:
+        return
+    record = shown()
+    with popover, st.container(width=430):
+        _link(page)
+        if record.scenes or record.charts:
+            slide = record.slide()
+            st.markdown("**Export this view**")
+            stem = file_stem(record.graph) if record.graph else "gcncore"
+            exports.offer(lambda progress: [slide], f"{stem}-{record.page}", "view")
+            _add_to_lesson(page)
+
+
+def _link(page: str) -> None:
+    st.markdown("**Link**")
+    query, whole = address.query(page)
+    if whole:
+        here = urlsplit(st.context.url or "")
+        link = here._replace(query=query).geturl()
+        st.code(link, language=None)
+        if here.hostname in _LOCAL:
+            text.aside("This address works on this computer only. For a class, start with --host 0.0.0.0.")
+        with st.expander("Embed in a course page", type="compact"):
+            source = html.escape(here._replace(query=f"{query}&embed=true").geturl())
+            st.code(f'<iframe src="{source}" width="100%" height="720"></iframe>', language=None)
+    elif page == "lessons":
+        text.aside("Your own lesson has no link. Save it as a file, under Edit the steps.")
+    elif graph := shown().graph:
+        workspace = session().workspace(graph)
+        text.aside("This graph or its settings are too large for a link. Send the workspace instead.")
+        name = f"{file_stem(graph)}.gcn"
+        st.download_button("Save the workspace", lambda: workspace_bytes(workspace), name, on_click="ignore")
+
+
+def _add_to_lesson(page: str) -> None:
+    now, record = course(), shown()
+    settings, count = record.settings(), len(now.own.steps)
+    source = settings.pop(SOURCE, "karate")
+    graph = (session().own if source == OWN else source) or "karate"
+    view = View(record.page, graph, settings, run=record.page in _TRAINING and record.start is None, name="1")
+    st.markdown("**Your lesson**")
+    with st.container(horizontal=True, gap="xsmall"):
+        as_step, as_view = st.button("Add as a step"), st.button("Add to the last step", disabled=not count)
+    try:
+        if as_step:
+            now.write_steps(count, count, Step(f"What does {PAGES[record.page]} show here?", (view,)))
+        elif as_view:
+            last = now.own.steps[-1]
+            views = (*last.views, replace(view, name=str(len(last.views) + 1)))
+            now.write_steps(count - 1, count, replace(last, views=views))
+    except InputError as error:
+        text.error(str(error))
+        return
+    if as_step or as_view:
+        if page != "lessons":
+            now.name, now.editing = OWN, True
+            now.go(len(now.own.steps))
+        st.session_state["share.added"] = True
+        st.rerun()
+    added = "Added. " * st.session_state.pop("share.added", False)
+    text.aside(f"{added}It has {counted(count, 'step')}. Edit and save it on the Lessons page, under Yours.")
