@@ -6,7 +6,20 @@ from statistics import fmean, stdev
 import numpy as np
 from plotly.graph_objects import Figure
 
-from dashboard.charts.base import BLUE, GREY, ORANGE, PARTS, PINK, Trace, bars, dots, figure, level, line
+from dashboard.charts.base import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PARTS,
+    PINK,
+    Trace,
+    bars,
+    dots,
+    figure,
+    level,
+    line,
+)
 from dashboard.charts.learning import SHARE_AXIS
 from gcncore.learning.forecast import TOLERANCE, Forecast
 from gcncore.learning.sweep import Sweep
@@ -32,6 +45,11 @@ def norms(smoothing: Smoothing) -> Figure:
         "size ‖H‖",
         yaxis={"rangemode": "tozero"},
     )
+
+
+def signs(steps: Sequence[int], shares: Sequence[float]) -> Figure:
+    yaxis = {"range": [max(min(shares) - 0.1, 0), 1.03], "tickformat": ".0%", "nticks": 4}
+    return figure([line(steps, shares, "right signs", GREEN)], "steps k", "right signs", yaxis=yaxis)
 
 
 def accuracy_by_depth(sweep: Sweep, depths: Sequence[int], majority: float | None) -> Figure:

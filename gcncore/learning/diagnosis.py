@@ -21,6 +21,7 @@ class Cause:
     title: str
     reasons: Callable[[Evidence], Iterator[str]]
     """Yields nothing unless the evidence shows this cause."""
+    advice: str
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Diagnosis:
     """One of CAUSES, "several", "unclear" or "no-failure"."""
     causes: tuple[str, ...]
     reasons: tuple[str, ...]
+
+    @property
+    def advice(self) -> tuple[str, ...]:
+        return tuple(CAUSES[cause].advice for cause in self.causes)
 
     @property
     def title(self) -> str:
@@ -62,7 +67,10 @@ def _over_smoothing(evidence: Evidence) -> Iterator[str]:
     if bare.held_out.beats(model.held_out) and bare.train.mean >= FITS:
         signs.append(f"Without the graph, depth {depth} fits {bare.train} and scores {bare.held_out}.")
     if signs:
-        yield f"Its last hidden layer is smooth: energy {model.energy:.1g} (depth 2: {shallow.energy:.1g})."
+        yield (
+            f"Its last hidden layer varies little along edges: energy {model.energy:.1g} (depth 2: "
+            f"{shallow.energy:.1g})."
+        )
         yield from signs
 
 
@@ -118,10 +126,14 @@ def _unhelpful_graph(evidence: Evidence) -> Iterator[str]:
 
 
 CAUSES = {
-    "over-smoothing": Cause("over-smoothing", _over_smoothing),
-    "hard-to-train": Cause("hard to train", _hard_to_train),
-    "overfitting": Cause("overfitting", _overfitting),
-    "unhelpful-graph": Cause("an unhelpful graph", _unhelpful_graph),
+    "over-smoothing": Cause("over-smoothing", _over_smoothing, "Try fewer steps, PairNorm, APPNP or GCNII."),
+    "hard-to-train": Cause(
+        "hard to train", _hard_to_train, "Try residual connections, or less weight decay."
+    ),
+    "overfitting": Cause("overfitting", _overfitting, "Try more labels, dropout or weight decay."),
+    "unhelpful-graph": Cause(
+        "an unhelpful graph", _unhelpful_graph, "Try the MLP, or ChebNet, which can pass high frequencies."
+    ),
 }
 
 

@@ -11,7 +11,7 @@ from gcncore.arrays import Floats, Integers, frozen
 from gcncore.graph import Graph
 from gcncore.progress import Progress, silent
 from gcncore.spectral.propagation import renormalized
-from gcncore.spectral.smoothness import limit_space, steps_to_smooth
+from gcncore.spectral.smoothness import Smoothing, limit_space, steps_to_smooth
 from gcncore.spectral.solver.components import nonzero_modes
 from gcncore.spectral.solver.problem import Problem
 
@@ -60,6 +60,15 @@ def forecast(
             progress(k / last, "Propagating")
         R = A @ R
     return Forecast(rate, frozen(left), frozen(frame_steps), frozen(np.array(kept)))
+
+
+def measured_rate(smoothing: Smoothing, by_step: int = 64) -> float:
+    """How much one step shrank the rough part, at the last stride up to `by_step` that left any of it."""
+    steps, sizes = np.array(smoothing.steps), np.sqrt(smoothing.energy) * smoothing.norms
+    left = np.flatnonzero((steps <= by_step) & (sizes > 0))[-2:]
+    if len(left) < 2:
+        return 0.0
+    return float((sizes[left[1]] / sizes[left[0]]) ** (1 / np.ptp(steps[left])))
 
 
 def slowest_signal(graph: Graph, rate: float, progress: Progress = silent) -> Floats:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from dashboard import cache, chart, controls, results, stage, text
 from dashboard.charts import depth
+from dashboard.shown import facts
 from dashboard.state import key_for
 from gcncore.arrays import Floats
 from gcncore.graph import Graph
@@ -45,6 +46,7 @@ def show(graph: Graph) -> None:
         stage.show(_scene(graph, drawn, now, first), "forecast", on={"node": partial(_click, graph)})
     with right:
         chart.show(depth.forecasts(now, before), "forecast", follows=("forecast", now.frame_steps))
+    facts(rate=now.rate, steps_needed=now.forecast_steps, steps_measured=now.measured_steps)
     digits = 6 if now.rate > 0.99 else 4
     text.explain(
         rf"\mu^k \le 1\%,\ \mu = {text.latex_number(now.rate, digits)}",

@@ -8,6 +8,7 @@ import streamlit as st
 
 from dashboard import controls, jobs, text
 from dashboard.jobs import Job
+from dashboard.shown import shown
 from dashboard.state import held
 from dashboard.views import task as tasks
 from gcncore.errors import InputError
@@ -52,11 +53,19 @@ def job_and_task(name: str, setup: tasks.Setup) -> tuple[Job[Any] | None, Task |
             return job, None
 
 
-def start_or_stop(job: Job[Any] | None, label: str, start: Callable[[], None], ready: bool) -> None:
+def start_or_stop(
+    job: Job[Any] | None, label: str, start: Callable[[], None], *, ready: bool, done: bool
+) -> None:
+    """`done` says that a finished result for the current settings is on show."""
+    shown().start = start if ready and not (job or done) else None
     if job:
         st.button("Stop", on_click=job.stop, width="stretch")
     else:
         st.button(label, on_click=start, type="primary", disabled=not ready, width="stretch")
+
+
+def fact_name(name: str) -> str:
+    return name.replace("-", "_")
 
 
 class Experiment(Generic[T]):
@@ -83,7 +92,9 @@ class Experiment(Generic[T]):
                 self.name, self.setup.digest, work, lambda found: self._kept.update({self.name: found})
             )
 
-        start_or_stop(self.job, label, start, self.task is not None)
+        kept = self.result()
+        done = kept is not None and kept.finished and kept.question == self.question
+        start_or_stop(self.job, label, start, ready=self.task is not None, done=done)
 
     def result(self) -> Result[T] | None:
         """What the job has so far, or else the last result on this graph."""

@@ -9,6 +9,7 @@ import streamlit as st
 
 from dashboard import cache, chart, jobs, results, stage, text
 from dashboard.charts.layers import Moving
+from dashboard.shown import facts
 from dashboard.views import task as tasks
 from dashboard.views.depth import lab
 from gcncore.graph import Graph
@@ -73,6 +74,7 @@ def show(graph: Graph, draw: Callable[[Measured], None]) -> None:
         result = experiment.result()
         status = partial(experiment.status, result, "Not trained yet")
         if shown := result or untrained:
+            _offer_facts(shown.value)
             draw(Measured(shown, experiment.job is not None, status))
         else:
             tasks.show_labels(setup, experiment.task, _STAGE)
@@ -80,6 +82,14 @@ def show(graph: Graph, draw: Callable[[Measured], None]) -> None:
             text.explain(MODELS[setup.config.model].formula, words)
 
     jobs.watch(experiment.job, live)
+
+
+def _offer_facts(record: LayerRecord) -> None:
+    """Of the last measured epoch."""
+    facts(epoch=record.epochs[-1], depth=record.norm.shape[1], train=record.training_accuracy[-1])
+    measures = {"energy": record.energy, "norm": record.norm, "gradient": record.weight_gradient}
+    for name, values in measures.items():
+        facts(**{f"first_{name}": values[-1, 0], f"last_{name}": values[-1, -1]})
 
 
 def _records(setup: tasks.Setup, task: Task, progress: Progress) -> Iterator[LayerRecord]:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard import chart, controls, jobs, results, stage, text
 from dashboard.charts import depth
+from dashboard.shown import facts
 from dashboard.views import task as tasks
 from dashboard.views.depth import lab
 from gcncore.graph import Graph
@@ -67,11 +68,13 @@ def _draw(experiment: lab.Experiment[Race], entrants: Mapping[str, TrainConfig])
     layers, epochs = entrants[PLAIN].depth, entrants[PLAIN].epochs
     sentence = f"Each entrant trains for {epochs} epochs at depth {layers}, on the same labels and seeds."
     if means:
+        facts(depth=layers, seeds=len(scores[PLAIN]), **{lab.fact_name(name): x for name, x in means.items()})
         sentence = (
             f"At depth {layers} the GCN has {means[PLAIN]:.0%} {part} accuracy, and with two layers "
             f"{means[BASELINE]:.0%} ({counted(len(scores[PLAIN]), 'seed')}, {epochs} epochs)."
         )
     if best:
+        facts(best=RIVALS[best], best_accuracy=rivals[best])
         sentence += f" No rival's mean is above that of {RIVALS[best]}, {rivals[best]:.0%}."
     text.explain((REMEDIES[best] if best in REMEDIES else MODELS[best or "gcn"]).formula, sentence)
 

@@ -10,6 +10,7 @@ import streamlit as st
 from dashboard import chart, controls, jobs, text
 from dashboard.charts import depth
 from dashboard.jobs import Job
+from dashboard.shown import facts
 from dashboard.state import session
 from dashboard.views import task as tasks
 from dashboard.views.depth import lab
@@ -30,11 +31,12 @@ def show(graph: Graph) -> None:
         seeds = controls.number(lab.SEEDS, "sweep.seeds")
         setup = tasks.choose(graph, with_depth=False)
     job, task = lab.job_and_task(_JOB, setup)
-    with top:
-        start = partial(_start, setup, task, depths, seeds)
-        lab.start_or_stop(job, "Run the sweep", start, task is not None and bool(depths))
     kept = next((each for each in reversed(session().sweeps) if each.graph_digest == setup.digest), None)
     stale = kept is not None and not job and not (task and kept.is_of(setup.config, task))
+    with top:
+        start = partial(_start, setup, task, depths, seeds)
+        done = kept is not None and not stale and _is_whole(kept, depths, seeds)
+        lab.start_or_stop(job, "Run the sweep", start, ready=task is not None and bool(depths), done=done)
     jobs.watch(job, lambda: _draw(setup, task, depths, seeds, job, kept, stale))
     _load_torch()
 
@@ -63,15 +65,25 @@ def _draw(
         else:
             words = _extent(sweep, depths, seeds)
         st.progress(job.share if job else float(bool(sweep.points)), text.literal(words))
+    _offer_facts(sweep, majority)
     text.explain(MODELS[(sweep.config or setup.config).model].formula, _sentence(sweep))
 
 
 def _extent(sweep: Sweep, depths: list[int], seeds: int) -> str:
     if not sweep.points:
         return "Not run yet"
-    whole = [(row.depth, row.seeds) for row in sweep.rows] == [(each, seeds) for each in depths]
     runs = f"{counted(len(sweep.points), 'run')} on {sweep.device}"
-    return runs if whole else f"{runs}. Stale: they are not the depths and seeds now chosen."
+    return runs if _is_whole(sweep, depths, seeds) else f"{runs}: not all the depths and seeds now chosen."
+
+
+def _is_whole(sweep: Sweep, depths: list[int], seeds: int) -> bool:
+    return [(row.depth, row.seeds) for row in sweep.rows] == [(each, seeds) for each in depths]
+
+
+def _offer_facts(sweep: Sweep, majority: float | None) -> None:
+    for row in sweep.rows:
+        figures = {"train": row.train_accuracy, "test": row.test_accuracy, "spread": row.test_spread}
+        facts(seeds=row.seeds, guess=majority, **{f"{name}_{row.depth}": x for name, x in figures.items()})
 
 
 @cache

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from dashboard import chart, controls, jobs, text
+from dashboard import chart, controls, exports, jobs, text
 from dashboard.charts import depth
+from dashboard.shown import facts
 from dashboard.views import task as tasks
 from dashboard.views.depth import lab
 from gcncore.graph import Graph
@@ -60,9 +61,17 @@ def _draw(experiment: lab.Experiment[Evidence]) -> None:
 
 def _verdict(evidence: Evidence) -> None:
     found = diagnose(evidence)
+    facts(
+        verdict=found.title, depth=evidence.config.depth, seeds=evidence.seeds_done, guess=evidence.guess.mean
+    )
+    for name, each in evidence.outcomes.items():
+        figures = {"accuracy": each.held_out.mean, "spread": each.held_out.spread, "train": each.train.mean}
+        figures |= {"gradient": each.gradient, "energy": each.energy}
+        facts(**{f"{lab.fact_name(name)}_{what}": value for what, value in figures.items()})
     st.subheader(found.title, anchor=False)
     for reason in found.reasons:
         st.text(reason)
+    exports.record_paragraphs(found.title, found.reasons, share=0.6)
     if found.causes:
         model, shallow = evidence.outcomes["model"], evidence.outcomes["shallow"]
         text.aside(

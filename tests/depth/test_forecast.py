@@ -1,0 +1,74 @@
+"""The forecast against closed forms and dense powers."""
+
+import math
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from gcncore import Graph
+from gcncore.learning.forecast import forecast, helpful_bridge, measured_rate, slowest_signal, with_bridges
+from gcncore.spectral.propagation import renormalized
+from gcncore.spectral.smoothness import mixing_rate, smoothing
+
+RATES = {
+    "ring": (nx.cycle_graph(12), (1 + 2 * math.cos(2 * math.pi / 12)) / 3),
+    "bipartite": (nx.complete_bipartite_graph(5, 5), (5 - 1) / (5 + 1)),
+    "cube": (nx.hypercube_graph(4), (4 - 1) / (4 + 1)),
+    "star": (nx.star_graph(9), 1 / 2),
+}
+
+
+def of_slowest(graph, steps=80):
+    rate = mixing_rate(graph)
+    return forecast(graph, slowest_signal(graph, rate), rate, steps)
+
+
+@pytest.mark.parametrize("name", RATES)
+def test_the_slowest_mode_follows_the_closed_form(name):
+    network, rate = RATES[name]
+    found = of_slowest(Graph.from_networkx(network))
+    assert found.left == pytest.approx(rate ** np.arange(81), abs=1e-7)
+    assert found.forecast_steps == found.measured_steps == math.ceil(math.log(0.01) / math.log(rate))
+
+
+def test_the_karate_club_needs_42_steps(karate):
+    found = of_slowest(karate)
+    assert (found.forecast_steps, found.measured_steps) == (42, 42)
+    assert of_slowest(karate, steps=41).measured_steps is None
+
+
+def test_a_complete_graph_is_smooth_after_one_step():
+    found = of_slowest(Graph.from_networkx(nx.complete_graph(5)))
+    assert (found.forecast_steps, found.measured_steps) == (1, 1)
+
+
+def test_any_signal_follows_the_dense_powers_and_never_lags_the_forecast(awkward_graph):
+    A, rate = renormalized(awkward_graph).toarray(), mixing_rate(awkward_graph)
+    values, U = np.linalg.eigh(A)
+    rough = U[:, values < 1 - 1e-10]
+    x = np.random.default_rng(0).normal(size=len(A))
+    rest = rough @ (rough.T @ x)
+    powers = np.array([np.linalg.matrix_power(A, k) @ rest for k in range(21)]) / np.linalg.norm(rest)
+    found = forecast(awkward_graph, x, rate, 20, frames=5)
+    assert found.frames == pytest.approx(powers[::5], abs=1e-8)
+    assert found.left == pytest.approx(np.linalg.norm(powers, axis=1), abs=1e-8)
+    assert (found.left <= rate ** np.arange(21) + 1e-9).all()
+
+
+def test_the_measured_rate_settles_on_the_predicted_one(karate):
+    x = np.random.default_rng(0).normal(size=34)
+    assert measured_rate(smoothing(karate, x, range(65))) == pytest.approx(0.8961, abs=1e-4)
+
+
+def test_the_suggested_bridge_closes_a_path_into_a_ring():
+    path = Graph.from_networkx(nx.path_graph(12))
+    bridge = helpful_bridge(path, slowest_signal(path, mixing_rate(path)))
+    assert sorted(bridge) == [0, 11]
+    assert mixing_rate(with_bridges(path, [bridge])) == pytest.approx(RATES["ring"][1])
+
+
+def test_no_bridge_doubles_an_edge_or_makes_a_loop():
+    complete = Graph.from_networkx(nx.complete_graph(4))
+    assert with_bridges(complete, [(0, 1), (2, 2)]) is complete
+    assert helpful_bridge(complete, np.array([1.0, -1, 0, 0])) is None

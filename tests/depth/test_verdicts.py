@@ -1,0 +1,116 @@
+"""Each cause is found on a case that is built to have it, and no other."""
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from gcncore import Graph, TrainConfig
+from gcncore.learning.controls import CONTROLS, Evidence, Outcome, Score, Trial, plan_controls
+from gcncore.learning.diagnosis import diagnose
+from gcncore.learning.task import make_task
+from gcncore.nn.controls import gather_evidence
+
+
+def planted(within, between, signal, width=6):
+    """Three classes of 50, with features that are `signal` times the class's own column, plus unit noise."""
+    chances, labels = np.where(np.eye(3), within, between), np.repeat(range(3), 50)
+    edges = nx.to_scipy_sparse_array(nx.stochastic_block_model([50] * 3, chances, seed=0))
+    noise = np.random.default_rng(0).normal(size=(150, width))
+    return Graph.from_scipy(edges, signal * np.eye(3, width)[labels] + noise, labels)
+
+
+def quick(**settings):
+    return TrainConfig(**{"epochs": 40, "learning_rate": 0.03, "labels_per_class": 10} | settings)
+
+
+def evidence_of(graph, config, seeds=2):
+    *_, last = gather_evidence(graph, config, seeds, "cpu")
+    return last
+
+
+CASES = {
+    "one linear layer after 64 steps": ((0.2, 0.05, 2), quick(model="sgc", depth=64), ["over-smoothing"]),
+    "classes apart, crushing decay": (
+        (0.2, 0, 2),
+        quick(depth=12, weight_decay=0.05, later_decay=1),
+        ["hard-to-train"],
+    ),
+    "classes apart, vanishing gradient": ((0.2, 0, 2), quick(depth=32, weight_decay=0), ["hard-to-train"]),
+    "a hundred features of noise": ((0.01, 0.01, 0, 100), quick(dropout=0, weight_decay=0), ["overfitting"]),
+    "clear features, random edges": ((0.1, 0.1, 5), quick(), ["unhelpful-graph"]),
+    "classes that mix, 24 layers": (
+        (0.2, 0.05, 2),
+        quick(depth=24, later_decay=1),
+        ["over-smoothing", "hard-to-train"],
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_cause_that_was_built_in_is_the_one_found(case):
+    shape, config, causes = CASES[case]
+    found = diagnose(evidence_of(planted(*shape), config))
+    assert list(found.causes) == causes
+    assert found.verdict == (causes[0] if len(causes) == 1 else "several")
+    assert len(found.advice) == len(causes)
+
+
+def test_a_model_that_works_has_no_cause_and_nor_has_a_task_with_nothing_to_learn():
+    assert diagnose(evidence_of(planted(0.2, 0.01, 2), quick())).verdict == "no-failure"
+    assert diagnose(evidence_of(planted(0.1, 0.1, 0), quick(epochs=0))).verdict == "unclear"
+
+
+def test_a_loss_that_diverges_is_evidence_and_no_error(karate):
+    config = TrainConfig(labels="club", propagation="adjacency", depth=128, epochs=2)
+    found = diagnose(evidence_of(karate, config, seeds=1))
+    assert "hard-to-train" in found.causes
+    assert "Its loss diverged with 1 of 1 seed." in found.reasons
+
+
+def test_test_labels_play_no_part_in_the_evidence():
+    graph, config = planted(0.2, 0.01, 2), quick(epochs=5)
+    task = make_task(graph, config)
+    split = np.full(150, "test", dtype=object)
+    split[task.train], split[task.validation] = "train", "val"
+    scores = []
+    for shift in (0, 1):
+        labels = np.where(split == "test", (task.classes.codes + shift) % 3, task.classes.codes)
+        network = nx.from_scipy_sparse_array(graph.adjacency)
+        for name, values in {"y": labels.tolist(), "split": split}.items():
+            nx.set_node_attributes(network, dict(enumerate(values)), name)
+        found = evidence_of(
+            Graph.from_networkx(network), TrainConfig(labels="y", features="one-hot", epochs=5)
+        )
+        scores.append({name: each.held_out.right.tolist() for name, each in found.outcomes.items()})
+    assert scores[0] == scores[1]
+
+
+def test_each_control_takes_away_what_it_names():
+    plan = plan_controls(TrainConfig(depth=16, hidden=8))
+    assert list(plan) == list(CONTROLS)
+    assert [each.config.depth for each in plan.values()] == [16] * 4 + [2] * 3
+    assert (plan["no-decay"].config.weight_decay, plan["no-decay"].config.hidden) == (0, 8)
+    assert (plan["no-graph"].config.model, plan["no-graph"].config.hidden) == ("mlp", 8)
+    assert plan["no-weights"].config.model == "sgc"
+    remedied = plan_controls(TrainConfig(depth=16, remedies=["pairnorm", "dropedge"]))["no-graph"]
+    assert (remedied.config.remedies, remedied.edges) == (("pairnorm",), False)
+
+
+def test_controls_that_coincide_train_once_and_an_early_stop_gives_no_verdict():
+    steps = list(gather_evidence(planted(0.1, 0.1, 5), quick(weight_decay=0), 2, "cpu"))
+    assert [each.seeds_done for each in steps] == [0, 0, 1, 1, 1, 2]
+    assert [diagnose(each).verdict for each in steps] == ["unclear"] * 5 + ["unhelpful-graph"]
+
+
+def scored(share, nodes):
+    return np.arange(nodes) < share * nodes
+
+
+@pytest.mark.parametrize(("nodes", "verdict"), [(10, "unclear"), (1000, "unhelpful-graph")])
+def test_the_same_gap_is_a_cause_only_when_enough_nodes_show_it(nodes, verdict):
+    def outcome(name):
+        return Outcome((Trial(scored(1, 10), scored(0.9 if "no-graph" in name else 0.8, nodes), 1, 1),) * 3)
+
+    guess = Score(scored(0.3, nodes)[None].astype(float))
+    outcomes = {name: outcome(name) for name in CONTROLS}
+    assert diagnose(Evidence(TrainConfig().resolved(), 3, "validation", guess, outcomes)).verdict == verdict
