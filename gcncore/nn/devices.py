@@ -32,6 +32,14 @@ def describe(device: torch.device) -> str:
     return f"CUDA ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else "CPU"
 
 
+def epochs_between_reads(device: torch.device, numbers_kept: int = 1) -> int:
+    """Reading a score makes the host wait for a GPU, so there it reads many epochs' scores at once.
+
+    Until then any of them may be the best, so each keeps some numbers: a gigabyte at most in all.
+    """
+    return 1 if device.type == "cpu" else max(1, min(25, 2**28 // numbers_kept))
+
+
 @contextmanager
 def memory_explained() -> Iterator[None]:
     """Turn running out of memory into an InputError."""

@@ -24,9 +24,8 @@ def look_inside(training: Training) -> Insides:
     weights = dict(network.named_parameters())
     with torch.enable_grad():
         layers = list(network.layers())
-        gradients = torch.autograd.grad(
-            training.scores.training_loss(layers[-1]), [*layers, *weights.values()]
-        )
+        loss = training.scores.training_loss(layers[-1].index_select(0, network.train_nodes))
+        gradients = torch.autograd.grad(loss, [*layers, *weights.values()])
     names = network.layer_names()
     return Insides(
         dict(zip(names, map(as_array, layers), strict=True)),

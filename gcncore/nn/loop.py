@@ -15,15 +15,13 @@ from gcncore.errors import InputError
 from gcncore.learning.run import Run
 from gcncore.learning.task import Split
 from gcncore.nn.adam import Adam
-from gcncore.nn.devices import choose_device, describe, memory_explained
-from gcncore.nn.scores import CORRECT, LOSS, Best, Patience, Scores
+from gcncore.nn.devices import choose_device, describe, epochs_between_reads, memory_explained
+from gcncore.nn.history import History
+from gcncore.nn.scores import Scores
 from gcncore.nn.weights import Weights
 from gcncore.progress import Progress, silent
 
 Result = TypeVar("Result", bound=Run)
-
-_CHECK_EVERY = 25
-"""Looking for divergence makes the host wait for the device, so it is not done in every epoch."""
 
 
 class Loop(Iterator[int], Generic[Result]):
@@ -46,11 +44,13 @@ class Loop(Iterator[int], Generic[Result]):
             self.epoch += 1
             with torch.enable_grad():
                 self._learn()
-            self._best.offer(self.epoch, *self._evaluate())
-            stops = self._patience is not None and self._patience.has_run_out(self.scores.totals[self.epoch])
-            self.finished = stops or self.epoch == self.most_epochs
-            if self.finished or self.at_frame or self.epoch % _CHECK_EVERY == 0:
-                self._check()
+            self._score()
+            self.finished = self.epoch == self.most_epochs
+            if self.epoch % self._read_every == 0:
+                self._read()
+                self.finished |= self._history.stopped
+            if self.finished or self.at_frame:
+                self._read()
                 self._record()
             return self.epoch
 
@@ -63,7 +63,7 @@ class Loop(Iterator[int], Generic[Result]):
         """The run so far, whose last frame is of the latest epoch. Taking it changes nothing that follows."""
         with self._working():
             if self._snapshot is None or self._snapshot.epochs != self.epoch:
-                self._check()
+                self._read()
                 self._snapshot = self._make_run()
             return self._snapshot
 
@@ -77,7 +77,7 @@ class Loop(Iterator[int], Generic[Result]):
         raise NotImplementedError
 
     def _evaluate(self) -> tuple[Tensor, list[Tensor]]:
-        """Score the current weights. Returns their rank, and what to keep of the best: the weights first."""
+        """The logits, and what to keep beside the weights of a best epoch, which nothing may change."""
         raise NotImplementedError
 
     def _make_run(self) -> Result:
@@ -89,12 +89,16 @@ class Loop(Iterator[int], Generic[Result]):
     def _divergence(self) -> str:
         return "the numbers grew too large to hold. Use a lower learning rate."
 
-    def _begin(self, split: Split, network: Weights, rate: float, patience: Patience | None = None) -> None:
-        self._split, self._weights, self._patience = split, dict(network.named_parameters()), patience
-        self.scores = Scores(split, self.most_epochs, self.device)
+    def _begin(self, split: Split, network: Weights, rate: float, patience: int | None = None) -> None:
+        self._split, self._weights = split, dict(network.named_parameters())
+        self.scores, self._history = Scores(split, self.device), History(split, patience)
         self._adam = Adam([*self._weights.values()], [*network.decay.values()], rate)
-        self._best = Best(self._evaluate()[1])
-        self._check()
+        self._unread: list[tuple[Tensor, list[Tensor]]] = []
+        self._best: list[Tensor] = []
+        """The weights of the best epoch as one vector, and what `_evaluate` kept of it."""
+        self._score()
+        self._read()
+        self._read_every = epochs_between_reads(self.device, sum(kept.numel() for kept in self._best))
         self._record()
 
     @contextmanager
@@ -104,24 +108,32 @@ class Loop(Iterator[int], Generic[Result]):
             yield
             self.seconds += time.perf_counter() - start
 
-    def _check(self) -> None:
-        finite = self.scores.totals[: self.epoch + 1].isfinite().flatten(1).all(dim=1)
-        if not finite.all():
+    def _score(self) -> None:
+        logits, kept = self._evaluate()
+        self._unread.append((self.scores.totals(logits), [self._adam.vector.clone(), *kept]))
+
+    def _read(self) -> None:
+        """Bring the scores to the host: the only place, apart from frames, where it waits for the device."""
+        while self._unread:
+            totals, kept = self._unread.pop(0)
+            if self._history.add(totals.tolist()):
+                self._best = kept
+        try:
+            self._history.check(self._divergence())
+        except InputError:
             self.finished = True
-            epoch = int(finite.int().argmin())
-            when = f"at epoch {epoch}" if epoch else "before the first epoch"
-            raise InputError(f"The loss diverged {when}: {self._divergence()}")
+            raise
 
     def _fields(self, logits: Tensor) -> dict[str, Any]:
         """The fields that every Run has, given the best epoch's logits."""
         named = self._weights
-        pieces = self._best.tensors[0].split_with_sizes([weight.numel() for weight in named.values()])
+        pieces = self._best[0].split_with_sizes([weight.numel() for weight in named.values()])
         return {
             **{each.name: getattr(self._split, each.name) for each in fields(Split)},
             "device": describe(self.device),
-            "loss": self.scores.curves(self.epoch, LOSS),
-            "accuracy": self.scores.curves(self.epoch, CORRECT),
-            "best_epoch": int(self._best.epoch),
+            "loss": self._history.losses(),
+            "accuracy": self._history.accuracies(),
+            "best_epoch": self._history.best_epoch,
             "probabilities": as_array(logits.double().softmax(dim=1)),
             "weights": {
                 name: as_array(piece.view_as(named[name])) for name, piece in zip(named, pieces, strict=True)

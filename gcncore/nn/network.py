@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn import functional
 
@@ -35,9 +36,13 @@ class Network(Weights):
         self.activation = ACTIVATION_FUNCTIONS[self.config.activation or "linear"]
         X = task.features
         self.feature_count, self.class_count = X.shape[1], len(task.classes.names)
-        mostly_full = X.nnz > X.shape[0] * X.shape[1] / 2
-        self.features: Matrix = self.tensor(X.toarray()) if mostly_full else Sparse.of(X, device)
+        self.task, self.train_nodes = task, torch.tensor(task.train, device=device)
+        self.features = self.as_input(X)
         self.build(graph)
+
+    def as_input(self, X: csr_array) -> Matrix:
+        mostly_full = X.nnz > X.shape[0] * X.shape[1] / 2
+        return self.tensor(X.toarray()) if mostly_full else Sparse.of(X, self.device)
 
     def build(self, graph: Graph) -> None:
         raise NotImplementedError
@@ -53,20 +58,30 @@ class Network(Weights):
     def forward(self) -> Tensor:
         return deque(self.layers(), maxlen=1)[0]
 
+    def training_logits(self) -> Tensor:
+        """The rows that the loss needs."""
+        logits = self.forward()
+        rows = logits.flatten(0, -2).index_select(0, self.train_nodes)
+        return rows.view(*logits.shape[:-2], -1, self.class_count)
+
     def dropout(self, H: Dropped) -> Dropped:
         """While training, zero some entries and scale up the rest. Only stored values are touched."""
         rate = self.config.dropout
         if not self.training or not rate:
             return H
         values = H.values if isinstance(H, Sparse) else H
-        kept = values * self.mask(values.numel(), rate).div_(1 - rate).view_as(values)
+        kept = values * self.mask(values.numel(), rate).mul_(1 / (1 - rate)).view_as(values)
         return H.with_values(kept) if isinstance(H, Sparse) else kept
 
     def mask(self, size: int, rate: float) -> Tensor:
-        """Ones, each zeroed with chance `rate`. Drawing is the slow part, so one draw serves four entries."""
-        draws = torch.empty(-(-size // 4), dtype=torch.int64, device=self.device)
-        quarters = draws.random_(-(2**63), None, generator=self.generator).view(torch.int16)[:size]
-        return quarters.float().ge_(round((rate - 0.5) * 2**16))
+        return random_mask(size, rate, self.generator)
+
+
+def random_mask(size: int, rate: float, generator: torch.Generator) -> Tensor:
+    """Ones, each zeroed with chance `rate`. Drawing is the slow part, so one draw serves four entries."""
+    draws = torch.empty(-(-size // 4), dtype=torch.int64, device=generator.device)
+    quarters = draws.random_(-(2**63), None, generator=generator).view(torch.int16)[:size]
+    return quarters.float().ge_(round((rate - 0.5) * 2**16))
 
 
 class Stack(Network):

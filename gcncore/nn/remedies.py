@@ -22,8 +22,8 @@ _FORMS: dict[str, list[tuple[float, float, float, float] | None]] = {
 
 def pair_norm(H: Tensor) -> Tensor:
     """Centre the columns, then scale the mean squared norm of a row to 1."""
-    C = H - H.mean(dim=0)
-    return C * (C.square().sum() / len(C) + 1e-12).rsqrt()
+    C = H - H.mean(dim=-2, keepdim=True)
+    return C * (C.square().sum(dim=(-2, -1), keepdim=True) / C.shape[-2] + 1e-12).rsqrt()
 
 
 class EdgeDropper:

@@ -32,6 +32,9 @@ class Pattern:
         return torch.repeat_interleave(self.starts.diff(), output_size=len(self.columns))
 
     def product(self, values: Tensor, dense: Tensor) -> Tensor:
+        """A stack of dense matrices meets the blocks of a block-diagonal matrix, one each."""
+        if dense.ndim == 3:
+            return self.product(values, dense.flatten(0, 1)).view(len(dense), -1, dense.shape[2])
         return torch.embedding_bag(
             dense.detach().contiguous(),
             self.columns,
@@ -71,6 +74,11 @@ class Sparse:
         return Sparse(values, self.pattern, self.transposed_pattern, self.transposed_order)
 
     @cached_property
+    def is_slight(self) -> bool:
+        """Whether it has fewer entries than columns, as a few rows of an operator have."""
+        return len(self.values) < len(self.transposed_pattern.starts) - 1
+
+    @cached_property
     def transposed_values(self) -> Tensor:
         return self.values.index_select(0, self.transposed_order)
 
@@ -82,6 +90,11 @@ class Sparse:
 
 
 Matrix = Sparse | Tensor
+
+
+def chained(P: Sparse, H: Matrix, W: Tensor) -> Tensor:
+    """P H W, from the left if that is much less work."""
+    return (P @ H) @ W if P.is_slight and isinstance(H, Tensor) else P @ (H @ W)
 
 
 class _Product(torch.autograd.Function):

@@ -9,7 +9,8 @@ from gcncore.graph import Graph
 from gcncore.learning.config import PARAMETERS, TrainConfig
 from gcncore.learning.sweep import Sweep, SweepPoint, task_digest
 from gcncore.learning.task import Task, make_task
-from gcncore.nn.devices import describe
+from gcncore.nn.cohort import seeds_a_pass, train_together
+from gcncore.nn.devices import choose_device, describe
 from gcncore.nn.training import Training
 from gcncore.parameters import Parameter
 from gcncore.progress import Progress, silent
@@ -49,7 +50,7 @@ def sweep_points(
     device: str = "auto",
     progress: Progress = silent,
 ) -> Iterator[SweepPoint]:
-    """Each point as it finishes: every depth with the first seed, then with the next."""
+    """Each point as it finishes: every depth with the first seeds, as many as share a pass, then the next."""
     config = config or TrainConfig()
     for part in _in_turn(_jobs(graph, make_task(graph, config), config, depths, seeds, device), progress):
         yield from part.points
@@ -67,22 +68,32 @@ def point_of(training: Training) -> SweepPoint:
 
 @dataclass(frozen=True, eq=False)
 class _Job:
-    """All that a worker needs for one part of a sweep."""
+    """All that a worker needs to train one depth with one seed, or with several that share a pass."""
 
     graph: Graph
     task: Task
     config: TrainConfig
+    seeds: range
     device: str
 
     @property
     def work(self) -> int:
-        return self.config.depth or 0
+        return (self.config.depth or 0) * len(self.seeds)
 
     def __call__(self, progress: Progress = silent) -> Sweep:
-        training = Training(self.graph, self.config, self.device, record=False, task=self.task)
-        for epoch in training:
-            progress(epoch / training.most_epochs, f"Depth {self.config.depth}, seed {self.config.seed}")
-        return Sweep((point_of(training),), device=describe(training.device))
+        device, depth = choose_device(self.device), self.config.depth or 0
+        if len(self.seeds) > 1:
+            histories = train_together(self.graph, self.task, self.config, device, self.seeds, progress)
+            points = [
+                SweepPoint(depth, seed, *history.best_accuracies())
+                for seed, history in zip(self.seeds, histories, strict=True)
+            ]
+        else:
+            training = Training(self.graph, self.config, self.device, record=False, task=self.task)
+            for epoch in training:
+                progress(epoch / training.most_epochs, f"Depth {depth}, seed {self.config.seed}")
+            points = [point_of(training)]
+        return Sweep(tuple(points), device=describe(device))
 
 
 def _jobs(
@@ -91,9 +102,11 @@ def _jobs(
     chosen = sorted({int(PARAMETERS["depth"].checked(depth)) for depth in depths})
     if not chosen:
         raise InputError("There are no depths to try. Give at least one, such as 2, 4, 8.")
+    every_seed, together = seed_range(config, seeds), seeds_a_pass(graph, task, config)
+    PARAMETERS["seed"].checked(every_seed[-1])
     return [
-        _Job(graph, task, replace(config, depth=depth, seed=seed), device)
-        for seed in seed_range(config, seeds)
+        _Job(graph, task, replace(config, depth=depth, seed=group[0]), group, device)
+        for group in (every_seed[first : first + together] for first in range(0, len(every_seed), together))
         for depth in chosen
     ]
 

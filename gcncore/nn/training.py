@@ -12,10 +12,9 @@ from gcncore.nn.loop import Loop, as_array
 from gcncore.nn.models import make_network
 from gcncore.nn.network import Network
 from gcncore.nn.recording import Recorder
-from gcncore.nn.scores import Patience
 from gcncore.progress import Progress, silent
 
-__all__ = ["Training", "as_array", "train"]
+__all__ = ["Training", "as_array", "divergence", "patience_of", "train"]
 
 
 def train(
@@ -28,6 +27,17 @@ def train(
 ) -> Run:
     """Train a model to the end. With `record`, the run holds frames from which it can be replayed."""
     return Training(graph, config, device, record).finish(progress)
+
+
+def patience_of(config: TrainConfig) -> int | None:
+    return MODELS[config.model].patience if config.early_stopping else None
+
+
+def divergence(config: TrainConfig) -> str:
+    return (
+        f"at depth {config.depth} the numbers grew too large to hold. "
+        "Use a lower learning rate, fewer layers, or a propagation that is normalised."
+    )
 
 
 class Training(Loop[Run]):
@@ -51,12 +61,10 @@ class Training(Loop[Run]):
         with self._working():
             self.task = task = task or make_task(graph, self.config)
             self.network = network = network or make_network(graph, task, self.config, self.device)
-            may_stop = self.config.early_stopping and len(task.validation)
-            patience = Patience(task, MODELS[self.config.model].patience) if may_stop else None
             self._recorder = (
                 Recorder(task.features, network.layer_names(), self.most_epochs, network) if record else None
             )
-            self._begin(task, network, network.config.learning_rate, patience)
+            self._begin(task, network, network.config.learning_rate, patience_of(self.config))
 
     @property
     def at_frame(self) -> bool:
@@ -65,29 +73,26 @@ class Training(Loop[Run]):
 
     def _learn(self) -> None:
         """One epoch's change of the weights."""
-        self._adam.step(self.scores.training_loss(self.network.train()()))
+        self._adam.step(self.scores.training_loss(self.network.train().training_logits()))
 
     def _evaluate(self) -> tuple[Tensor, list[Tensor]]:
-        """Score the current weights. Returns their rank, and the weights, embedding and logits."""
+        """Keeps the embedding and the logits."""
         last_two = deque(self.network.eval().layers(), maxlen=2)
-        return self.scores.add(self.epoch, last_two[-1]), [self._adam.vector, last_two[0], last_two[-1]]
+        return last_two[-1], [last_two[0], last_two[-1]]
 
     def _record(self) -> None:
         if self._recorder and self.at_frame:
             self._recorder.frames.append(self._recorder.draw(self.epoch, self.network.layers()))
 
     def _divergence(self) -> str:
-        return (
-            f"at depth {self.config.depth} the numbers grew too large to hold. "
-            "Use a lower learning rate, fewer layers, or a propagation that is normalised."
-        )
+        return divergence(self.config)
 
     def _make_run(self) -> Run:
         recorder, frames = self._recorder, {}
         if recorder is not None:
             latest = [] if self.at_frame else [recorder.draw(self.epoch, self.network.layers())]
             frames = recorder.fields(*latest)
-        _, embedding, logits = self._best.tensors
+        _, embedding, logits = self._best
         return Run(
             config=self.config,
             graph_digest=self.graph.content_digest,

@@ -48,6 +48,8 @@ def test_running_out_of_memory_is_explained(blocks, monkeypatch, error, message)
     monkeypatch.setattr(Adam, "step", step)
     with pytest.raises(InputError, match=message):
         nn.train(blocks)
+    with pytest.raises(InputError, match=message):
+        nn.depth_sweep(blocks)
 
 
 @needs_cuda
@@ -70,13 +72,22 @@ def test_a_seed_repeats_on_cuda(blocks, config):
 @needs_cuda
 @every_model
 def test_an_epoch_does_not_wait_for_cuda(blocks, config):
-    training = Training(blocks, replace(config, early_stopping=False), "cuda", record=False)
+    training = Training(blocks, config, "cuda", record=False)
     next(training)
     torch.cuda.set_sync_debug_mode("error")
     try:
         assert next(training) == 2
     finally:
         torch.cuda.set_sync_debug_mode("default")
+
+
+@needs_cuda
+def test_seeds_share_a_pass_on_cuda(blocks):
+    config = TrainConfig(epochs=30, dropout=0)
+    cpu, cuda = (nn.depth_sweep(blocks, config, [2, 3], 3, device=device) for device in ("cpu", "cuda"))
+    assert [row.test_accuracy for row in cuda.rows] == pytest.approx(
+        [row.test_accuracy for row in cpu.rows], abs=0.05
+    )
 
 
 @needs_cuda

@@ -194,6 +194,12 @@ def test_a_model_agrees_with_pytorch_geometric(case):
     assert_agrees(network, lambda w: geometric(case, graph, X, w))
 
 
+@pytest.mark.parametrize("name", CASES)
+def test_training_logits_are_the_training_nodes_rows(name):
+    network, _ = build(sample(), replace(CASES[name], train_nodes=["0", "1"]))
+    torch.testing.assert_close(network.training_logits(), network()[:2], rtol=1e-4, atol=1e-5)
+
+
 def test_the_tables_of_words_and_of_layers_match():
     assert list(NETWORKS) == list(MODELS)
     assert list(ACTIVATION_FUNCTIONS) == list(ACTIVATIONS)

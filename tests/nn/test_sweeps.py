@@ -1,25 +1,83 @@
+import math
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
 from multiprocessing import get_context
 
+import numpy as np
 import pytest
+import torch
 
 from gcncore import InputError, nn
-from gcncore.learning.config import TrainConfig
+from gcncore.learning.config import REMEDIES, TrainConfig
+from gcncore.learning.task import make_task
+from gcncore.nn import sweeps
+from gcncore.nn.cohort import seeds_a_pass, train_together
 from gcncore.nn.sweeps import sweep_points
+from gcncore.progress import silent
 
 CONFIG = TrainConfig(epochs=10, seed=5)
 
 
-def test_points_come_seed_by_seed_and_are_single_runs(blocks):
+@pytest.mark.parametrize(
+    ("together", "order"),
+    [
+        (1, [(2, 5), (4, 5), (2, 6), (4, 6), (2, 7), (4, 7)]),
+        (2, [(2, 5), (2, 6), (4, 5), (4, 6), (2, 7), (4, 7)]),
+    ],
+)
+def test_points_come_pass_by_pass_and_are_single_runs(blocks, monkeypatch, together, order):
+    monkeypatch.setattr(sweeps, "seeds_a_pass", lambda *_: together)
     shares = []
-    points = list(sweep_points(blocks, CONFIG, [4, 2, 4], 2, progress=lambda share, _: shares.append(share)))
-    assert [(point.depth, point.seed) for point in points] == [(2, 5), (4, 5), (2, 6), (4, 6)]
+    points = list(sweep_points(blocks, CONFIG, [4, 2, 4], 3, progress=lambda share, _: shares.append(share)))
+    assert [(point.depth, point.seed) for point in points] == order
     for point in points:
         run = nn.train(blocks, replace(CONFIG, depth=point.depth, seed=point.seed))
         assert (point.train_accuracy, point.test_accuracy) == (run.train_accuracy, run.test_accuracy)
-    assert (len(shares), shares[-1]) == (40, 1)
-    assert shares == sorted(shares)
+    assert shares == sorted(set(shares))
+    assert (len(shares), shares[-1]) == (20 * math.ceil(3 / together), 1)
+
+
+@pytest.mark.parametrize("features", ["attributes", "one-hot"])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"depth": 1},
+        {"depth": 1, "remedies": ["dropedge"]},
+        {"propagation": "first-order", "later_decay": 1},
+        {"remedies": REMEDIES},
+        {"remedies": ["jumping-knowledge"], "hidden": 3},
+        {"learning_rate": 0.2, "epochs": 60},
+        {"train_nodes": ["0", "20", "40"]},
+        {"epochs": 0},
+    ],
+    ids=str,
+)
+def test_seeds_that_share_a_pass_keep_their_own_curves(blocks, settings, features):
+    config = replace(CONFIG, **{"depth": 4, "features": features} | settings)
+    histories = train_together(
+        blocks, make_task(blocks, config), config, torch.device("cpu"), [3, 9, 4], silent
+    )
+    for seed, history in zip([3, 9, 4], histories, strict=True):
+        run = nn.train(blocks, replace(config, seed=seed), "cpu", record=False)
+        for part, losses in history.losses().items():
+            np.testing.assert_allclose(losses[:11], run.loss[part][:11], rtol=2e-3, atol=1e-5)
+        assert history.best_epoch == run.best_epoch
+        assert history.best_accuracies() == (run.train_accuracy, run.validation_accuracy, run.test_accuracy)
+
+
+def test_only_small_gcns_share_a_pass(blocks):
+    task = make_task(blocks, CONFIG)
+    counts = [
+        seeds_a_pass(blocks, task, replace(CONFIG, **each))
+        for each in ({}, {"hidden": 512}, {"model": "gat"})
+    ]
+    assert counts[0] > 5
+    assert counts[1:] == [1, 1]
+
+
+def test_a_sweep_that_diverges_says_so(blocks):
+    with pytest.raises(InputError, match="diverged before the first epoch: at depth 100"):
+        nn.depth_sweep(blocks, replace(CONFIG, propagation="adjacency"), [100], 2)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +100,7 @@ def test_stopping_keeps_what_has_finished(blocks):
     points = []
     with pytest.raises(InterruptedError):
         points.extend(sweep_points(blocks, CONFIG, [2, 3, 4], progress=stop))
-    assert [point.depth for point in points] == [2, 3]
+    assert [point.depth for point in points] == [2] * 5 + [3] * 5
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import islice
 
 import networkx as nx
 import numpy as np
@@ -13,11 +14,13 @@ from gcncore import Graph, InputError, nn
 from gcncore.datasets.catalog import example
 from gcncore.learning.config import COMMUNITIES, MODELS, REMEDIES, TrainConfig
 from gcncore.learning.task import make_task
-from gcncore.nn import recording
+from gcncore.nn import loop, recording
+from gcncore.nn.devices import epochs_between_reads
 from gcncore.nn.inspection import look_inside
 from gcncore.nn.training import Training
 from gcncore.spectral.propagation import renormalized
 
+GPU = torch.device("cuda")
 EVERY_MODEL = [TrainConfig(model=name, depth=2) for name in MODELS] + [
     TrainConfig(depth=3, remedies=REMEDIES)
 ]
@@ -221,16 +224,37 @@ def test_no_tensor_is_made_without_a_device(blocks, config):
         assert_same(train(blocks, config, record=True, epochs=3), expected)
 
 
+@pytest.fixture
+def reading_as_on_a_gpu(monkeypatch):
+    def start():
+        monkeypatch.setattr(loop, "epochs_between_reads", lambda _, kept: epochs_between_reads(GPU, kept))
+
+    return start
+
+
+def test_a_stop_that_is_noticed_late_changes_no_result(blocks, reading_as_on_a_gpu):
+    misled = relabelled(blocks, make_task(blocks, TrainConfig()).validation)
+    prompt = train(misled)
+    reading_as_on_a_gpu()
+    for late in train(misled), train(misled, record=True):
+        assert prompt.epochs < late.epochs == 25 * (prompt.epochs // 25 + 1)
+        np.testing.assert_equal(
+            [late.best_epoch, late.weights, late.embedding],
+            [prompt.best_epoch, prompt.weights, prompt.embedding],
+        )
+
+
 @every_model
-def test_an_epoch_never_reads_a_value_back(blocks, config):
+def test_an_epoch_never_reads_a_value_back(blocks, config, reading_as_on_a_gpu):
     class Reads(torch.overrides.TorchFunctionMode):
         def __torch_function__(self, function, types, args=(), kwargs=None):
             called.add(function.__name__)
             return function(*args, **kwargs or {})
 
-    training, called = Training(blocks, replace(config, early_stopping=False), "cpu", record=False), set()
+    reading_as_on_a_gpu()
+    training, called = Training(blocks, replace(config, early_stopping=True), "cpu", record=False), set()
     with Reads():
-        next(training)
+        assert list(islice(training, 24))[-1] == 24
     assert "addcdiv_" in called
     assert not called & {"item", "tolist", "numpy", "cpu", "to", "tensor", "__bool__", "__int__", "__float__"}
 

@@ -1,5 +1,6 @@
 """The graph convolutional network (Kipf and Welling 2017), with any propagation and any remedies."""
 
+from collections import deque
 from collections.abc import Iterator
 from functools import reduce
 from itertools import chain
@@ -10,7 +11,7 @@ from torch import Tensor
 from gcncore.graph import Graph
 from gcncore.nn.network import Stack
 from gcncore.nn.remedies import EdgeDropper, pair_norm
-from gcncore.nn.sparse import Matrix, Sparse
+from gcncore.nn.sparse import Matrix, Sparse, chained
 from gcncore.spectral.propagation import PROPAGATIONS
 
 
@@ -19,7 +20,9 @@ class GCN(Stack):
 
     def build(self, graph: Graph) -> None:
         propagation, remedies = self.config.propagation, self.config.remedies
-        self.operators = [Sparse.of(P, self.device) for P in PROPAGATIONS[propagation].operators(graph)]
+        operators = PROPAGATIONS[propagation].operators(graph)
+        self.operators = [Sparse.of(P, self.device) for P in operators]
+        self.training_rows = [Sparse.of(P[self.task.train], self.device) for P in operators]
         self.dropper = EdgeDropper(graph, propagation, self.device) if "dropedge" in remedies else None
         self.jumps = "jumping-knowledge" in remedies and self.config.depth > 2
         shapes = self.shapes()
@@ -31,7 +34,7 @@ class GCN(Stack):
             for W in chain.from_iterable(self.W[1:-1]):
                 W.detach().div_(self.config.depth - 2)
 
-    def layers(self) -> Iterator[Tensor]:
+    def layers(self, last_operators: list[Sparse] | None = None) -> Iterator[Tensor]:
         operators, remedies = self.operators, self.config.remedies
         if self.dropper and self.training:
             operators = self.dropper.operators(self.mask(self.dropper.edge_count, self.config.edge_dropout))
@@ -44,8 +47,13 @@ class GCN(Stack):
                 H = H + earlier[-1]
             earlier = [*earlier, H] if self.jumps else [H]
             yield H
-        yield _convolve(operators, self.dropout(torch.cat(earlier, dim=1) if self.jumps else H), self.W[-1])
+        H = torch.cat(earlier, dim=-1) if self.jumps else H
+        yield _convolve(last_operators or operators, self.dropout(H), self.W[-1])
+
+    def training_logits(self) -> Tensor:
+        """The last layer need not compute the other rows, unless DropEdge is changing its operators."""
+        return super().training_logits() if self.dropper else deque(self.layers(self.training_rows), 1)[0]
 
 
 def _convolve(operators: list[Sparse], H: Matrix, weights: list[Tensor]) -> Tensor:
-    return reduce(torch.add, (P @ (H @ W) for P, W in zip(operators, weights, strict=True)))
+    return reduce(torch.add, (chained(P, H, W) for P, W in zip(operators, weights, strict=True)))

@@ -71,14 +71,10 @@ class SkeletonTraining(Loop[SkeletonRun]):
         network, unscored = self.network.eval(), self._others if self.epoch else self._everything
         for batch in (unscored[start : start + BATCH] for start in range(0, len(unscored), BATCH)):
             self._logits.index_copy_(0, batch, network(self.clips[batch]))
-        return self.scores.add(self.epoch, self._logits), [
-            self._adam.vector,
-            self._logits,
-            *network.buffers(),
-        ]
+        return self._logits, [kept.clone() for kept in (self._logits, *network.buffers())]
 
     def _make_run(self) -> SkeletonRun:
-        _, logits, *statistics = self._best.tensors
+        _, logits, *statistics = self._best
         fields = self._fields(logits)
         names = (name for name, _ in self.network.named_buffers())
         fields["weights"] |= dict(zip(names, map(as_array, statistics), strict=True))
