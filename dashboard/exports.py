@@ -2,14 +2,21 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 import streamlit as st
+from plotly.graph_objects import Figure
 
+from dashboard import text
+from dashboard.shown import shown
+from dashboard.state import of_visit
 from gcncore.errors import InputError
 from gcncore.export.formats import FORMATS, export, obstacle, zipped
 from gcncore.export.slide import Slide
+from gcncore.progress import Progress
+
+Slides = Callable[[Progress], Sequence[Slide]]
 
 MOST_SECONDS = 100
 """Of one export, with its wait for a turn. A browser gives up after three minutes."""
@@ -18,29 +25,57 @@ _TURNS = threading.BoundedSemaphore(2)
 """For all visitors together."""
 
 
-def offer(slides: Callable[[], Sequence[Slide]], stem: str, key: str, *, handout: bool = False) -> None:
+def record_figure(figure: Figure, *, share: float) -> None:
+    """What a page draws by other means than `chart.show` can still stand among the charts of its export."""
+    shown().charts["figure"] = {"figure": figure.to_plotly_json(), "share": share, "description": "Chart"}
+
+
+def record_table(
+    rows: Sequence[Sequence[str]],
+    stressed: Collection[tuple[int, int]] = (),
+    *,
+    share: float,
+    caption: str = "",
+) -> None:
+    table = {"rows": rows, "caption": caption, "stressed": sorted(stressed), "share": share}
+    shown().charts[f"table {caption or rows[0][0]}"] = table
+
+
+def record_paragraphs(heading: str, paragraphs: Sequence[str], *, share: float) -> None:
+    shown().charts[f"paragraphs {heading}"] = {"paragraphs": [heading, *paragraphs], "share": share}
+
+
+def offer(slides: Slides, stem: str, key: str, *, handout: bool = False) -> None:
     """`slides` is called when a button is pressed, on a thread that has no session.
 
     Pass `handout=True` if it may give several slides: PNG and SVG then come as a zip.
     """
-    dark = st.context.theme.type == "dark"
+    dark, failures = st.context.theme.type == "dark", of_visit(f"export failures {key}", list[str])
+
+    def content(format: str, packed: bool) -> bytes:
+        try:
+            return make(slides, format, stem, dark=dark, packed=packed)
+        except InputError as error:
+            failures[:] = [f"The last export failed. {error}"]
+            raise
+
     with st.container(horizontal=True, gap="xsmall"):
         for format, about in FORMATS.items():
             if not obstacle(format):
                 packed = handout and not about.holds_several
                 st.download_button(
                     format.upper(),
-                    partial(make, slides, format, stem, dark=dark, packed=packed),
+                    partial(content, format, packed),
                     f"{stem}-{format}.zip" if packed else f"{stem}.{format}",
                     key=f"export:{key}:{format}",
                     help=about.use,
                     on_click="ignore",
                 )
+    if failures:  # the button itself only says that it failed
+        text.notice(failures.pop())
 
 
-def make(
-    slides: Callable[[], Sequence[Slide]], format: str, title: str, *, dark: bool, packed: bool
-) -> bytes:
+def make(slides: Slides, format: str, title: str, *, dark: bool, packed: bool) -> bytes:
     """The file's content. The server's share of this work is bounded, however many ask."""
     deadline = time.monotonic() + MOST_SECONDS
 
@@ -51,6 +86,8 @@ def make(
     if not _TURNS.acquire(timeout=_WAIT):
         raise InputError("The server is busy with other exports. Try again in a minute.")
     try:
-        return (zipped if packed else export)(slides(), format, title=title, dark=dark, progress=in_time)
+        return (zipped if packed else export)(
+            slides(in_time), format, title=title, dark=dark, progress=in_time
+        )
     finally:
         _TURNS.release()

@@ -20,6 +20,7 @@ class Axis:
         self.logarithmic = options.get("type") == "log"
         names = dict.fromkeys(value for column in columns for value in column if isinstance(value, str))
         self.categories = {name: place for place, name in enumerate(names)}
+        self.named = bool(names) or "ticktext" in options
         self.range = (0.0, 1.0)
         self.ends = (0.0, 1.0)
         """Where the ends of the range lie on the sheet."""

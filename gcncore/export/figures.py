@@ -36,7 +36,7 @@ def traces_at(chart: Mapping[str, Any], frame: int) -> list[Any]:
     traces, frames = chart["figure"]["data"], chart.get("frames") or [[]]
     changes = frames[min(frame, len(frames) - 1)]
     changes = changes if isinstance(changes, list) else [changes]
-    padded = [{}] * (len(traces) - len(changes)) + changes
+    padded: list[Any] = [{}] * (len(traces) - len(changes)) + changes
     return [trace | change for trace, change in zip(traces, padded, strict=True)]
 
 

@@ -53,7 +53,7 @@ def outline(latex: str) -> Outline | None:
     for line in filter(str.strip, latex.split(r"\\")):
         with typesetting():
             path: Any = TextPath(
-                (0, 0), f"${line}$", _EM, FontProperties("STIXGeneral", math_fontfamily="cm")
+                (0, 0), f"${line}$", _EM, FontProperties(family="STIXGeneral", math_fontfamily="cm")
             )
         inked = path.vertices[path.codes != _CLOSE] / _EM
         (left, bottom), (right, top) = inked.min(axis=0), inked.max(axis=0)

@@ -30,7 +30,7 @@ def typesetting() -> Iterator[None]:
     """Matplotlib shares its settings, fonts and formula parser between threads, so one draws at a time."""
     from matplotlib import style
 
-    with _TURN, style.context(["default", _STYLE]):  # type: ignore[list-item]
+    with _TURN, style.context(["default", _STYLE]):
         yield
 
 
@@ -45,7 +45,7 @@ def _families() -> list[str]:
 def font(size: float, bold: bool = False) -> Any:
     from matplotlib.font_manager import FontProperties
 
-    return FontProperties(_families(), size=size, weight="bold" if bold else "normal")
+    return FontProperties(family=_families(), size=size, weight="bold" if bold else "normal")
 
 
 def one_line(words: str) -> str:

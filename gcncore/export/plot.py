@@ -40,9 +40,8 @@ class Plot:
         self._columns = self.x.ticks((box.width - left) / 60)
         widest = max((measure(text[:80], _TICK) for _, text in self._columns), default=0)
         room = _least_gap(self.x, self._columns) * (box.width - left)
-        named = self.x.categories or "ticktext" in self.x.options
         self._slanted = (
-            bool(named)
+            self.x.named
             and widest + 3 > room
             and widest > 2.5 * _TICK
             and self.x.options.get("tickangle") != 0
@@ -85,9 +84,7 @@ class Plot:
 
     def _draw_grid(self, sheet: Sheet, side: int, units: list[float]) -> None:
         axis, other = self.axes[side], self.axes[1 - side]
-        zero = axis.options.get("zeroline", True) and not (
-            axis.logarithmic or axis.categories or "ticktext" in axis.options
-        )
+        zero = axis.options.get("zeroline", True) and not (axis.logarithmic or axis.named)
         grid = units if axis.options.get("showgrid", not axis.categories) else []
         for places, opacity in (
             (grid, 0.1),

@@ -55,7 +55,8 @@ class Sheet:
         self.theme = theme
         pixels = np.array([pixels_across, round(pixels_across * HEIGHT / WIDTH)]) + 1e-6
         dpi = 72 * pixels_across / WIDTH
-        self.figure: Any = Figure(tuple(pixels / dpi), dpi, facecolor=theme.paper, layout="none")
+        with typesetting():
+            self.figure: Any = Figure(tuple(pixels / dpi), dpi, facecolor=theme.paper)
         self._canvas: Any = FigureCanvasAgg(self.figure)
         self._place = Affine2D().scale(1 / WIDTH, -1 / HEIGHT).translate(0, 1) + self.figure.transFigure
         self._drawn: list[Any] = []

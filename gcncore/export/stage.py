@@ -88,7 +88,7 @@ def _swatches(scale: Scale) -> list[legend.Entry]:
     names = scale.colouring["classes"]
     named = dict(enumerate(names[:_MOST_SWATCHES], 1))
     entries: list[legend.Entry] = [[legend.words(scale.colouring["title"], bold=True)]]
-    entries += [[legend.dot(scale.colours[at]), legend.words(name, room=190)] for at, name in named.items()]
+    entries += [[legend.dot(scale.colours[at]), legend.words(name)] for at, name in named.items()]
     if len(names) > _MOST_SWATCHES:
         entries.append([legend.words(f"and {len(names) - _MOST_SWATCHES:,} more")])
     if (scale.colouring["values"] < 0).any():

@@ -31,7 +31,7 @@ class Series:
 
     def reach(self, side: int) -> Floats:
         """Units that the x axis (0) or the y axis (1) should hold."""
-        return np.r_[(self.x, self.y)[side], self._whiskers(side).ravel()]
+        return np.append((self.x, self.y)[side], self._whiskers(side))
 
     def symbol(self) -> legend.Piece | None:
         return None
@@ -97,7 +97,8 @@ class Scatter(Series):
             if shape.startswith("line-ns"):
                 sheet.lines(points[:, None] + np.array([[0, -1.2], [0, 1.2]]) * radius, colours, width)
             else:
-                sheet.discs(points, radius, *((None, colours) if "open" in shape else (colours, None)), width)
+                fill, rim = (None, colours) if "open" in shape else (colours, None)
+                sheet.discs(points, radius, fill, rim, width)
         if "text" in self.mode:
             where = self.trace.get("textposition", "top center")
             align = "right" if "left" in where else "left" if "right" in where else "center"
@@ -110,7 +111,8 @@ class Bars(Series):
     def __init__(self, trace: Any, axes: tuple[Axis, Axis], others: Sequence[Series], layout: Any) -> None:
         super().__init__(trace, axes, others, layout)
         self.grounded = self.side = 0 if trace.get("orientation") == "h" else 1
-        self.places, self.bases = (self.y, self.x)[self.side], np.zeros(len(self.x))
+        self.places = (self.y, self.x)[self.side]
+        self.bases: Floats = np.zeros(len(self.x))
         if layout.get("barmode") == "stack" and others and isinstance(others[-1], Bars):
             self.bases = others[-1].tops
         self.tops: Floats = self.bases + (self.x, self.y)[self.side]
@@ -120,8 +122,8 @@ class Bars(Series):
 
     def reach(self, side: int) -> Floats:
         if side != self.side:
-            return np.r_[self.places - self.half, self.places + self.half]
-        return np.r_[self.tops, self._whiskers(side).ravel(), -0.3 if self.axes[side].logarithmic else 0]
+            return np.append(self.places - self.half, self.places + self.half)
+        return np.hstack([self.tops, self._whiskers(side).ravel(), -0.3 * self.axes[side].logarithmic])
 
     def symbol(self) -> legend.Piece:
         return legend.block(self._colours("marker")[0])
@@ -146,9 +148,8 @@ class Bars(Series):
                 sheet.text(middle, top - 10, text, size, align="center")
                 continue
             outside = along.ends[1] - top
-            inside = self.trace.get("textposition") != "outside" and top - base > min(
-                measure(text, size) + 8, outside
-            )
+            inside = top - base > min(measure(text, size) + 8, outside)
+            inside &= self.trace.get("textposition") != "outside"
             room = top - base - 8 if inside else outside
             size = max(min(size, room / (measure(text, 1) or 1)), 9)
             x, ink = (base, rgba("#000")) if inside else (top, None)
@@ -171,9 +172,7 @@ class HeatMap(Series):
         """The edges of the cells."""
         centres = (self.x, self.y)[side]
         gaps = np.diff(centres) if len(centres) > 1 else np.ones(1)
-        return np.r_[
-            centres[0] - gaps[0] / 2, centres[1:] - gaps[: len(centres) - 1] / 2, centres[-1] + gaps[-1] / 2
-        ]
+        return np.append(centres - np.r_[gaps[0], gaps][: len(centres)] / 2, centres[-1] + gaps[-1] / 2)
 
     def colours(self, values: Floats) -> Floats:
         stops, colours = zip(*self.trace["colorscale"], strict=True)

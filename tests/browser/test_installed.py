@@ -45,3 +45,11 @@ def test_an_installed_copy_serves_its_own_pages(browser, tmp_path, source):
         expect(app.stage.locator("output")).to_have_text("mode 1, λ = 1")
         expect(app.page.locator(".chart .main-svg").first).to_be_visible()
         app.page.context.close()
+
+    (tmp_path / "mine.toml").write_text('[[step]]\nquestion = "Why?"\npage = "modes"\n')
+    command = [sys.executable, "-m", "gcncore", "export", "mine.toml", "handout.html"]
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+    page = browser.new_page()
+    page.goto((tmp_path / "handout.html").as_uri())
+    expect(page.locator(".stage output")).to_contain_text("mode 1")
+    page.close()

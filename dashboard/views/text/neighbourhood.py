@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from dashboard import controls, jobs, stage, text
+from dashboard import controls, exports, jobs, stage, text
 from dashboard.state import key_for
 from dashboard.views.text.runner import Study
 from gcncore.parameters import Parameter
@@ -95,6 +95,7 @@ def _tables(text_graph: TextGraph, near: Neighbourhood) -> None:
     }
     for table in (terms, pairs):
         st.dataframe(table, hide_index=True, height=_TABLE_HEIGHT, row_height=28)
+        exports.record_table([list(table), *zip(*table.values(), strict=True)], share=0.5)
 
 
 def _sentence(text_graph: TextGraph, near: Neighbourhood) -> str:

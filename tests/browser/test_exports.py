@@ -1,0 +1,124 @@
+"""Exported pages, opened as files in a browser with no network."""
+
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from gcncore.export.formats import export
+from tests.browser.driver import App
+from tests.export.samples import HOSTILE, frames, hostile_slide, moving_slide
+
+pytest.importorskip("matplotlib")
+
+
+class Exported(App):
+    def __init__(self, browser, file, **options):
+        self.page = page = browser.new_page(offline=True, viewport={"width": 1280, "height": 720}, **options)
+        self.faults = []
+        own = (file.as_uri(), "blob:", "data:")
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and self.faults.append(line.text))
+        page.on("request", lambda sent: sent.url.startswith(own) or self.faults.append(sent.url))
+        page.goto(file.as_uri())
+        self.stage = page.locator(".stage").first
+        self.canvas = self.stage.locator("canvas")
+        self.wait_until("stage.views[0]?.points")
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens slides, or a file's bytes. Afterwards, no page may have failed or have asked for anything."""
+    pages = []
+
+    def open_page(content, **options):
+        file = tmp_path / f"{len(pages)}.html"
+        file.write_bytes(content if isinstance(content, bytes) else export(content, "html", **options))
+        pages.append(Exported(browser, file))
+        return pages[-1]
+
+    yield open_page
+    for each in pages:
+        each.page.close()
+        assert each.faults == []
+
+
+def test_scrub_play_hover_and_zoom(opened):
+    view = opened([moving_slide()])
+    page, label, cursor = view.page, view.stage.locator("output"), view.page.locator(".cursor")
+    expect(cursor).to_be_visible()
+    start, marked = view.node(0), cursor.bounding_box()["x"]
+    box = view.stage.get_by_role("slider", name="Frame").bounding_box()
+    y = box["y"] + box["height"] / 2
+    view.drag((box["x"] + 5, y), (box["x"] + box["width"], y))
+    expect(label).to_have_text("third")
+    view.wait_until("stage.views[0].time === 2")
+    assert view.node(0)[0] > start[0] + 200
+    assert cursor.bounding_box()["x"] > marked + 200
+
+    page.mouse.move(*view.node(1))
+    expect(view.stage.locator(".tip")).to_have_text("1team: stillchosen")
+    gap = view.node(1)[0] - view.node(2)[0]
+    page.mouse.wheel(0, -300)
+    view.wait_until("stage.views[0].placement.split(',')[3] > 1.5")
+    assert view.node(1)[0] - view.node(2)[0] > 1.5 * gap
+
+    page.locator("h1").click()
+    page.keyboard.press("ArrowLeft")
+    expect(label).to_have_text("second")
+    page.keyboard.press("Space")
+    expect(label).to_have_text("third")
+
+
+def test_hostile_names_stay_text(opened):
+    title = "</title><script>document.title = 1</script>$style"
+    view = opened([hostile_slide()], title=title, dark=True)
+    page = view.page
+    expect(page).to_have_title(title)
+    for node, name in enumerate(HOSTILE):
+        page.mouse.move(*view.node(node))
+        expect(view.stage.locator(".tip b")).to_have_text(name)
+        expect(view.stage.locator(".legend")).to_contain_text(name)
+    expect(page.locator(".ytick")).to_have_text(list(HOSTILE))
+    expect(page.locator("tr > :first-child")).to_have_text(list(HOSTILE))
+    for part, place in {"title": "h1", "text": "#text", "sentence": "#sentence", "answer": "#answer"}.items():
+        expect(page.locator(place)).to_have_text(f"{part} {' '.join(HOSTILE)}")
+    expect(page.locator("img")).to_have_count(0)
+    expect(page.locator("#formula")).to_be_visible()
+    assert view.read("stage.theme.paperRgb") == [18, 21, 27]
+
+
+def test_a_handout_turns_its_pages_and_keeps_each_answer_back(opened):
+    view = opened([replace(moving_slide(), title="Where to?", answer="To the right."), hostile_slide()])
+    page, answer = view.page, view.page.locator("#answer")
+    expect(answer).to_be_hidden()
+    page.keyboard.press("a")
+    expect(answer).to_be_visible()
+    page.keyboard.press("PageDown")
+    expect(page.locator("h1")).to_contain_text("</script>")
+    expect(answer).to_be_hidden()
+    expect(page.get_by_role("button", name="Next", exact=True)).to_be_disabled()
+    page.reload()
+    expect(view.stage.locator(".legend")).to_contain_text("北京大学")
+    page.get_by_role("button", name="Previous", exact=True).click()
+    expect(page.locator("h1")).to_have_text("Where to?")
+    expect(page.locator(".cursor")).to_be_visible()
+    expect(page.locator(".stage")).to_have_count(1)
+
+
+def test_the_share_menu_exports_the_view_as_it_was_left(visit, opened):
+    app = visit("modes")
+    app.stage.get_by_role("button", name="Next frame").click()
+    expect(app.page.get_by_role("spinbutton", name="Mode", exact=True)).to_have_value("2")
+    app.press("Share")
+
+    def download(label):
+        with app.page.expect_download() as started:
+            app.page.get_by_role("button", name=label, exact=True).click()
+        assert started.value.suggested_filename.endswith(f"-modes.{label.lower()}")
+        return started.value.path().read_bytes()
+
+    assert frames(download("PNG")).shape == (1, 1080, 1920, 3)
+    view = opened(download("HTML"))
+    expect(view.stage.locator("output")).to_have_text(app.stage.locator("output").inner_text())
+    expect(view.page.locator(".chart .main-svg").first).to_be_visible()

@@ -1,0 +1,63 @@
+import shutil
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import gcncore as gc
+from gcncore.export import mp4
+from gcncore.export.formats import export
+from gcncore.export.motion import RATE, script
+from tests.export.samples import ORANGE, frames, moving_slide, where
+
+pytest.importorskip("matplotlib")
+needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="no ffmpeg")
+
+
+def path_of_the_orange_node(film, within=12):
+    return np.array([where(pixels, ORANGE, within)[:, 0].mean() for pixels in film])
+
+
+def test_a_gif_glides_between_frames_and_ends_as_the_still():
+    film = frames(export([moving_slide()], "gif", width=480))
+    path = path_of_the_orange_node(film)
+    assert len(film) >= 20
+    assert path[-1] - path[0] > 0.2
+    assert path == pytest.approx(np.linspace(path[0], path[-1], len(film)), abs=0.003)
+    (still,) = frames(export([moving_slide(start=2)], "png", width=480))
+    difference = np.abs(film[-1].astype(int) - still)
+    assert difference.max() < 40
+    assert difference.mean() < 0.3
+
+
+def test_separate_things_do_not_glide():
+    assert len(frames(export([moving_slide(smooth=False)], "gif", width=320))) == 3
+
+
+def test_a_step_waits_to_be_read_and_shows_its_answer_last():
+    step = replace(moving_slide(), title="Where does it go?", text="words " * 25, answer="Right.")
+    first, *between, last = script([step, step])[0]
+    assert first.ticks > 6 * RATE
+    assert [moment.answered for moment in (first, *between, last)] == [False] * (len(between) + 1) + [True]
+    assert (first.times, last.times) == ({"ring": 0}, {"ring": 2})
+
+
+@needs_ffmpeg
+def test_an_mp4_shows_the_same_motion_at_an_odd_width(tmp_path):
+    (file := tmp_path / "film.mp4").write_bytes(export([moving_slide()], "mp4", width=481))
+    raw = subprocess.check_output(
+        ["ffmpeg", "-v", "error", "-i", file, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    )
+    film = np.frombuffer(raw, np.uint8).reshape(-1, 270, 480, 3)
+    path = path_of_the_orange_node(film, within=30)
+    assert len(film) == sum(moment.ticks for moment in script([moving_slide()])[0])
+    assert path[-1] - path[0] > 0.2
+    assert np.abs(np.diff(path)).max() < 0.01
+
+
+@needs_ffmpeg
+def test_a_failure_of_ffmpeg_is_named(monkeypatch):
+    monkeypatch.setattr(mp4, "_OUTPUT", "-c:v missing")
+    with pytest.raises(gc.InputError, match=r"ffmpeg could not.*missing.*Choose GIF"):
+        export([moving_slide()], "mp4", width=320)
