@@ -37,7 +37,10 @@ class Neighbourhood:
     pairs: tuple[Pair, ...]
     """The edges among the words that are drawn, the heaviest first."""
     nodes: Integers
-    """The document, its heaviest words, and for each word the other documents in which it weighs most."""
+    """The document, its heaviest words, and for each word the other documents in which it weighs most.
+
+    For half of the places, words that another document holds come first.
+    """
     graph: Graph
     """Among those nodes."""
     positions: Floats
@@ -56,7 +59,8 @@ def neighbourhood(
         Term(words[word], int(counts[word]), int(occurrences.holding[word]), float(weight))
         for word, weight in zip(linked, row.data[order], strict=True)
     )
-    drawn = np.sort(linked[:most_words])
+    leads_nowhere = (occurrences.holding[linked] == 1) & (np.arange(len(linked)) >= most_words // 2)
+    drawn = np.sort(linked[np.argsort(leads_nowhere, kind="stable")[:most_words]])
     among = triu(A[drawn + D][:, drawn + D])
     pairs = (
         Pair((words[i], words[j]), int(windows.shared[i, j]), tuple(windows.holding[[i, j]].tolist()), weight)

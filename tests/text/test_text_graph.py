@@ -105,3 +105,10 @@ def test_the_worked_weights_are_the_graphs(topics):
         worked = log(pair.shared * topics.windows.total / np.prod(pair.holding))
         assert A[node[pair.words[0]], node[pair.words[1]]] == pair.weight == pytest.approx(worked)
     assert len(np.unique(near.positions.round(3), axis=0)) == near.graph.node_count
+
+
+def test_a_neighbourhood_leads_on_though_the_heaviest_words_are_in_no_other_text():
+    built = build_graph(corpus_of("w1 w2 w3 w4 w5 w6 w7 w8 w9 shared", "shared", "other", "another"))
+    near = neighbourhood(built, 0)
+    assert near.terms[-1].word == "shared"
+    assert near.nodes[near.nodes < 4].tolist() == [0, 1]

@@ -12,8 +12,8 @@ from gcncore.text.settings import DEFAULT_ENCODER
 from tests.dashboard.visitor import Visitor
 
 
-def upload(visitor, content):
-    visitor.app.get("file_uploader")[0].set_value(("mine.csv", content.encode(), "text/csv"))
+def upload(visitor, content, name="mine.csv"):
+    visitor.app.get("file_uploader")[0].set_value((name, content.encode(), "text/csv"))
     return visitor.run()
 
 
@@ -58,6 +58,14 @@ def test_a_bad_upload_loses_nothing():
     upload(visitor, "text\ngoal\n")
     assert "no column called 'label'" in visitor.errors
     assert len(visitor.scenes[0]["names"]) == 3
+
+
+def test_notes_stay_until_closed_and_a_corpus_with_no_graph_leaves_the_one_before():
+    visitor = upload(Visitor("text"), "text,label\ngoal,a\nsoup,b\n,b\n").run()
+    assert "1 row has an empty text" in visitor.app.info[0].value
+    assert not visitor.press("Close").app.info
+    assert "has no word left" in upload(visitor, "text,label\nthe,a\nof,b\n", "other.csv").errors
+    assert "Document 1 (a, train): goal" in visitor.set({"text.source": "Yours: mine"}).words
 
 
 def test_only_encoders_named_at_launch_are_offered(tiny_encoder, monkeypatch):

@@ -32,7 +32,7 @@ def show(study: Study) -> None:
     )
     text.explain(
         r"\textstyle\sum_k \hat A_k H W_k, \quad \sum_k \hat A_k = \hat A",
-        f"Each set around {study.body.graph.names[study.root]} has its own weights; with one set, this is a "
+        f"Each set around {study.joint(study.root)} has its own weights; with one set, this is a "
         f"plain GCN. {caution}",
     )
 

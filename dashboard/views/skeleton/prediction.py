@@ -61,9 +61,9 @@ def _attribution(study: Study, run: SkeletonRun) -> Attribution:
 
 
 def _verdict(study: Study, run: SkeletonRun, found: Attribution) -> str:
-    totals, names = found.parts.sum(axis=0), study.body.graph.names
-    leading = [names[v] for v in np.argsort(-totals)[:2] if totals[v] > 0]
-    joints = f"Against the first pose held still, the class's score s owes most to {' and '.join(leading)}."
+    totals = found.parts.sum(axis=0)
+    leading = [study.joint(v) for v in np.argsort(-totals)[:2] if totals[v] > 0]
+    joints = f"Against the first pose held still, the class's score owes most to {' and '.join(leading)}."
     stopped = "" if run.finished else f", stopped at epoch {run.epochs}"
     if run.test_accuracy is None:
         score = f"No sequence is left for a test{stopped}, so the matrix shows no unseen ones."

@@ -1,16 +1,13 @@
 """Which sequences are studied, and which one is on show."""
 
-from dataclasses import dataclass
-from uuid import uuid4
-
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dashboard import cache, controls, text
+from dashboard import cache, controls
 from dashboard.state import held, key_for
+from dashboard.views.uploads import Uploads
 from gcncore.datasets.downloads import cache_folder
-from gcncore.errors import InputError
 from gcncore.io.options import Upload
 from gcncore.learning.splits import PARTS
 from gcncore.learning.task import Split
@@ -21,30 +18,23 @@ from gcncore.skeleton.sequences import Sequences
 from gcncore.skeleton.splits import make_split
 from gcncore.skeleton.utd import ADDRESS
 
-_SOURCE, _FILE = "skeleton.source", "skeleton.file"
+_SOURCE, _ACTION, _TAKE = "skeleton.source", "skeleton.action", "skeleton.take"
+
+Loaded = tuple[Sequences, Split]
 
 
-@dataclass
-class _Own:
-    """The visitor's last good upload, and one that is still to be read."""
-
-    loaded: tuple[Sequences, Split] | None = None
-    pending: tuple[str, Upload] | None = None
-
-
-def choose(notices: DeltaGenerator) -> tuple[Sequences, Split]:
-    own, folder = held("skeleton upload", _Own), cache_folder() / "utd-mhad"
-    try:
-        _read_pending(own)
-    except InputError as error:
-        with notices:
-            text.error(f"{error} The sequences on show stay as they were.")
-    options = {"generated": "Generated motions"}
-    options |= {"utd-mhad": "UTD-MHAD"} if folder.is_dir() else {}
-    options |= {"own": f"Uploaded: {own.loaded[0].title}"} if own.loaded else {}
-    source = controls.select("Sequences", _SOURCE, options)
-    if source == "own" and own.loaded:
-        return own.loaded
+def choose(notices: DeltaGenerator) -> Loaded:
+    uploads, folder = _uploads(), cache_folder() / "utd-mhad"
+    if uploads.read(_SOURCE, _parse):
+        listing = uploads.kept[controls.get(_SOURCE, "")][0].listing
+        for name in (_ACTION, _TAKE):  # or the browser keeps the names from an earlier file of this title
+            st.session_state.pop(key_for(listing, name), None)
+    with notices:
+        uploads.tell()
+    options = {"generated": "Generated motions"} | ({"utd-mhad": "UTD-MHAD"} if folder.is_dir() else {})
+    source = controls.select("Sequences", _SOURCE, options | uploads.options)
+    if source in uploads.kept:
+        return uploads.kept[source]
     if source == "utd-mhad":
         key = "utd-mhad", str(folder), folder.stat().st_mtime
         return cache.computed(key, lambda _: _with_split(read_sequences(folder)), "Reading UTD-MHAD")
@@ -55,19 +45,19 @@ def choose_sequence(sequences: Sequences, split: Split) -> int:
     """Test sequences come first, since the model has not seen them."""
     codes, listing = sequences.classes.codes, sequences.listing
     actions = dict(enumerate(sequences.classes.names)) | ({-1: "(unlabelled)"} if codes.min() < 0 else {})
-    code = controls.select("Action", key_for(listing, "skeleton.action"), actions)
+    code = controls.select("Action", key_for(listing, _ACTION), actions)
     takes = {
         int(n): f"{sequences.names[n]} ({part})"
         for part in reversed(PARTS)
         for n in np.intersect1d(getattr(split, part), np.flatnonzero(codes == code))
     }
     takes |= {int(n): sequences.names[n] for n in np.flatnonzero(codes == code) if n not in takes}
-    return controls.select("Take", key_for(listing, "skeleton.take"), takes)
+    return controls.select("Take", key_for(listing, _TAKE), takes)
 
 
 def uploader() -> None:
     with st.expander("Upload sequences"):
-        st.file_uploader("Sequences file", key=_FILE, on_change=_take_upload, label_visibility="collapsed")
+        _uploads().offer("Sequences file", "skeleton.file")
         st.caption(
             f"The zip of [UTD-MHAD]({ADDRESS})'s skeleton data, or a .npz with `sequences` (sequence × "
             "frame × joint × 2 or 3), `bones` (pairs of joints) and `labels`."
@@ -81,23 +71,14 @@ def uploader() -> None:
         )
 
 
-def _take_upload() -> None:
-    if (file := st.session_state.get(_FILE)) is not None:
-        held("skeleton upload", _Own).pending = uuid4().hex, Upload(file.name, file.getvalue())
+def _parse(file: Upload) -> tuple[Loaded, str, tuple[str, ...]]:
+    sequences, split = _with_split(import_sequences(file))
+    return (sequences, split), sequences.title, (*sequences.notes, *split.notes)
 
 
-def _read_pending(own: _Own) -> None:
-    if own.pending is None:
-        return
-    key, file = own.pending
-    try:
-        own.loaded = cache.computed(key, lambda _: _with_split(import_sequences(file)), "Reading the file")
-    except InputError:
-        own.pending = None
-        raise
-    own.pending = None
-    controls.put(_SOURCE, "own")
-
-
-def _with_split(sequences: Sequences) -> tuple[Sequences, Split]:
+def _with_split(sequences: Sequences) -> Loaded:
     return sequences, make_split(sequences)
+
+
+def _uploads() -> Uploads[Loaded]:
+    return held("skeleton uploads", Uploads)

@@ -20,7 +20,7 @@ def show(study: Study) -> None:
     text.explain(
         r"I_{\text{frames}} \otimes A + P \otimes I_{\text{joints}}",
         f"Bones, and links from each joint to itself in the next of {FRAMES} frames, make "
-        f"{whole.node_count:,} nodes and {whole.edge_count:,} edges. For {body.graph.names[root]}, one unit "
+        f"{whole.node_count:,} nodes and {whole.edge_count:,} edges. For {study.joint(root)}, one unit "
         f"gathers {counted(int(seen), 'joint')}, in {counted(len(PARTITIONS[partition].sets), 'set')}, over "
         f"{KERNEL} frames. Click another joint.",
     )

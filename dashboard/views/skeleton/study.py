@@ -43,6 +43,11 @@ class Study:
         clicked = controls.get(key_for(self.sequences.listing, "skeleton.root"), -1)
         return clicked if 0 <= clicked < graph.node_count else int((shortest * (graph.degrees > 1)).argmax())
 
+    def joint(self, node: int) -> str:
+        """Its name in a sentence."""
+        name = self.body.graph.names[node]
+        return f"joint {name}" if name.isdigit() else name
+
     def click(self, node: int) -> None:
         """Take a joint as the root, in whichever frame of a space-time graph it was clicked."""
         controls.put(key_for(self.sequences.listing, "skeleton.root"), node % self.body.graph.node_count)

@@ -39,7 +39,7 @@ def show(study: Study) -> None:
         if 0 <= node < len(near.nodes) and near.nodes[node] < len(corpus):
             controls.put(key, int(near.nodes[node]) + 1)
 
-    left, right = stage.beside()
+    left, right = stage.beside(1.3)
     with left:
         stage.show(_scene(text_graph, near), "text neighbourhood", share=0.93, on={"node": click})
     with right:
@@ -70,10 +70,11 @@ def _scene(text_graph: TextGraph, near: Neighbourhood) -> Scene:
         name if word else f"#{node + 1}"
         for name, node, word in zip(near.graph.names, near.nodes, is_word, strict=True)
     )
+    top = max([0, *(term.weight for term in near.terms), *(pair.weight for pair in near.pairs)])
     panel = Panel(
         Colouring("classes", "label (words have none)", codes, classes.names),
         marks=(Mark("this document", "ring", near.nodes == near.nodes[0]),),
-        edge_colouring=Colouring("amount", "weight", near.graph.weights) if near.terms else None,
+        edge_colouring=Colouring("amount", "weight", near.graph.weights, limits=(0, top)) if top else None,
     )
     description = "A document, its heaviest words, and other documents that hold them"
     return Scene(replace(near.graph, names=names), near.positions, (panel,), description=description)
@@ -88,8 +89,8 @@ def _tables(text_graph: TextGraph, near: Neighbourhood) -> None:
     }
     pairs = {
         "pair": [" – ".join(pair.words) for pair in near.pairs],
-        "from windows of 20": [
-            f"ln({pair.shared}·{W} / ({pair.holding[0]}·{pair.holding[1]}))" for pair in near.pairs
+        f"of W = {W:,} windows": [
+            f"ln({pair.shared}·W / ({pair.holding[0]}·{pair.holding[1]}))" for pair in near.pairs
         ],
         "PMI": [f"{pair.weight:.2f}" for pair in near.pairs],
     }

@@ -1,13 +1,11 @@
 """Which corpus is studied, how its graph is built, and what can be taken away."""
 
-from dataclasses import dataclass
-from uuid import uuid4
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dashboard import cache, controls, downloads, text
+from dashboard import cache, controls, downloads
 from dashboard.state import held, session
+from dashboard.views.uploads import Uploads
 from gcncore.errors import InputError
 from gcncore.io.options import Upload
 from gcncore.limits import MB
@@ -20,51 +18,37 @@ from gcncore.text.run import TextRun
 from gcncore.words import counted
 
 MOST_NODES_TO_SEND = 4_000
-_SOURCE, _FILE, _OWN, _FIRST = "text.source", "text.file", "own", next(iter(EXAMPLES))
-
-
-@dataclass
-class _Own:
-    """The visitor's last good upload, one that is still to be read, and the last choice that opened."""
-
-    corpus: Corpus | None = None
-    pending: tuple[str, Upload] | None = None
-    shown: str = _FIRST
+_SOURCE, _FIRST = "text.source", next(iter(EXAMPLES))
 
 
 def choose(notices: DeltaGenerator) -> Corpus:
-    """If a corpus cannot be had, the last one stays."""
-    own = held("text upload", _Own)
-    options = controls.titles(EXAMPLES)
+    """If an example cannot be had, the last corpus that opened stays."""
+    uploads, opened = _uploads(), held("text opened", lambda: [_FIRST])
+    uploads.read(_SOURCE, _parse)
+    options = controls.titles(EXAMPLES) | uploads.options
+    wanted = controls.get(_SOURCE, _FIRST)
+    name = wanted if wanted in options else _FIRST
     try:
-        _read_pending(own)
-        wanted = controls.get(_SOURCE, _FIRST)
-        name = wanted if wanted in options or (wanted == _OWN and own.corpus) else _FIRST
-        corpus, own.shown = _load(own, name), name
+        corpus, opened[0] = _load(name), name
     except InputError as error:
-        with notices:
-            text.error(f"{error} The corpus on show stays as it was.")
+        uploads.refuse(error)
         cache.allow_again()
-        controls.put(_SOURCE, own.shown)
-        corpus = _load(own, own.shown)
-    controls.select("Corpus", _SOURCE, options | ({_OWN: f"Yours: {own.corpus.title}"} if own.corpus else {}))
+        controls.put(_SOURCE, opened[0])
+        corpus = _load(opened[0])
+    with notices:
+        uploads.tell()
+    controls.select("Corpus", _SOURCE, options)
     return corpus
 
 
 def credit() -> list[str]:
-    shown = held("text upload", _Own).shown
-    return [EXAMPLES[shown].credit] if shown in EXAMPLES else []
+    name = controls.get(_SOURCE, _FIRST)
+    return [EXAMPLES[name].credit] if name in EXAMPLES else []
 
 
 def uploader() -> None:
     with st.expander("Upload a corpus"):
-        st.file_uploader(
-            "Corpus file",
-            key=_FILE,
-            on_change=_take_upload,
-            max_upload_size=limits.BYTES.most // MB,
-            label_visibility="collapsed",
-        )
+        _uploads().offer("Corpus file", "text.file", limits.BYTES.most // MB)
         st.caption(
             "A CSV or tab-separated table, gzipped or not, with the columns `text`, `label` and, "
             "if you like, `split` (train, val, test). Rows with no label get predictions."
@@ -103,26 +87,18 @@ def exports(text_graph: TextGraph, result: TextRun | None) -> None:
         st.toast("The other pages now show this graph of documents and words.")
 
 
-def _load(own: _Own, name: str) -> Corpus:
-    if name == _OWN and own.corpus:
-        return own.corpus
+def _load(name: str) -> Corpus:
+    if name not in EXAMPLES:
+        return _uploads().kept[name]
     return cache.computed(
         ("corpus", name), lambda progress: example_corpus(name, progress), "Loading the corpus"
     )
 
 
-def _take_upload() -> None:
-    if (file := st.session_state.get(_FILE)) is not None:
-        held("text upload", _Own).pending = uuid4().hex, Upload(file.name, file.getvalue())
+def _parse(file: Upload) -> tuple[Corpus, str, tuple[str, ...]]:
+    corpus = import_corpus(file)
+    return corpus, corpus.title, corpus.notes
 
 
-def _read_pending(own: _Own) -> None:
-    if own.pending is not None:
-        key, file = own.pending
-        try:
-            own.corpus = cache.computed(key, lambda _: import_corpus(file), "Reading the file")
-        except InputError:
-            own.pending = None
-            raise
-        own.pending = None
-        controls.put(_SOURCE, _OWN)
+def _uploads() -> Uploads[Corpus]:
+    return held("text uploads", Uploads)

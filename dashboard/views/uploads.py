@@ -1,0 +1,68 @@
+"""Uploads that belong to one page, such as a corpus, and what there is to say of the last one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Generic, TypeVar
+from uuid import uuid4
+
+import streamlit as st
+
+from dashboard import cache, controls, text
+from gcncore.errors import InputError
+from gcncore.io.options import Upload
+
+T = TypeVar("T")
+
+_MOST_KEPT = 2
+"""So that a file which proves unusable once it is read does not displace the one before."""
+
+
+@dataclass
+class Uploads(Generic[T]):
+    kept: dict[str, T] = field(default_factory=dict)
+    """By the name under which the page lists each."""
+    pending: tuple[str, Upload] | None = None
+    message: str = ""
+    failed: bool = False
+
+    @property
+    def options(self) -> dict[str, str]:
+        return {name: name for name in self.kept}
+
+    def offer(self, label: str, key: str, megabytes: int | None = None) -> None:
+        def take() -> None:
+            file = st.session_state.get(key)
+            self.pending, self.message = file and (uuid4().hex, Upload(file.name, file.getvalue())), ""
+
+        st.file_uploader(
+            label, key=key, on_change=take, max_upload_size=megabytes, label_visibility="collapsed"
+        )
+
+    def read(self, setting: str, parse: Callable[[Upload], tuple[T, str, Sequence[str]]]) -> bool:
+        """Read a new file into a value, its title and its notes, and choose it. Returns whether one was."""
+        if self.pending is None:
+            return False
+        key, file = self.pending
+        try:
+            value, title, notes = cache.computed(key, lambda _: parse(file), "Reading the file")
+        except InputError as error:
+            self.refuse(error)
+        else:
+            name = f"Yours: {title}"
+            others = [each for each in self.kept.items() if each[0] != name]
+            self.kept = dict([*others, (name, value)][-_MOST_KEPT:])
+            self.message, self.failed = " ".join(notes), False
+            controls.put(setting, name)
+        self.pending = None
+        return not self.failed
+
+    def refuse(self, error: InputError) -> None:
+        self.message, self.failed = f"{error} What is on show stays as it was.", True
+
+    def tell(self) -> None:
+        """The message stays until it is closed, since the page is drawn anew whenever a training ends."""
+        if self.message:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                (text.error if self.failed else text.notice)(self.message)
+                st.button("Close", on_click=partial(setattr, self, "message", ""))
