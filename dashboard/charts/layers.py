@@ -15,6 +15,8 @@ Curve = tuple[Floats, str, str, str]
 """Values by epoch and layer, a name, a colour and a dash."""
 
 _FADED = 0.01
+_MEASURED = "measured"
+"""The axis names this curve, and the legend has no room for it."""
 _LIMIT_ROW = -0.05
 _LOWEST_POWER = -4
 _NEAR_UNDERFLOW = 1e-25
@@ -47,10 +49,10 @@ def heat_map(record: LayerRecord) -> Moving:
     low, high = fading_frequencies(steps, _FADED)
     x, y = np.r_[steps[::-1], steps] + 1, np.r_[low[::-1], high]
     traces = [
-        line(x, y, f"weightless: under {_FADED:.0%} is left inside", PINK, "dot", hoverinfo="skip"),
+        line(x, y, f"weightless: {_FADED:.0%} left", PINK, "dot", hoverinfo="skip"),
         cells,
-        line(layers, record.weightless_energy[-1], "weightless mean λ", GREEN, "dash"),
-        line(layers, record.energy[-1], "mean λ", ORANGE),
+        line(layers, record.weightless_energy[-1], "weightless mean", GREEN, "dash"),
+        line(layers, record.energy[-1], "mean", ORANGE),
     ]
     frames = [
         [{"z": z}, {"y": weightless}, {"y": measured}]
@@ -69,14 +71,14 @@ def heat_map(record: LayerRecord) -> Moving:
 def energy(record: LayerRecord) -> Moving:
     floor = np.full_like(record.energy, FLOAT32_STEP**2)
     curves = [
-        (record.energy, "measured", BLUE, "solid"),
+        (record.energy, _MEASURED, BLUE, "solid"),
         (np.maximum(record.weightless_energy, floor / 10), "weightless", GREEN, "dash"),
     ]
     return _curves(record, "norm. Dirichlet energy", [*curves, _floor(floor)])
 
 
 def distance(record: LayerRecord) -> Moving:
-    curves = [(record.distance, "measured", BLUE, "solid"), (record.bound, "bound", ORANGE, "dash")]
+    curves = [(record.distance, _MEASURED, BLUE, "solid"), (record.bound, "bound", ORANGE, "dash")]
     return _curves(record, "distance to the limit", [*curves, _floor(FLOAT32_STEP * record.norm)])
 
 
@@ -117,9 +119,13 @@ def _curves(
     span = [powers.min() - margin, powers.max() + margin]
     axis = axis or {"type": "log", "range": span, "nticks": 6, "hoverformat": ".3g", "minorloglabels": "none"}
     mode = "lines" if len(layers) > 1 else "markers"
-    traces = [line(layers, values[-1], *style, mode=mode) for values, *style in curves]
+    traces = [
+        line(layers, values[-1], name, *style, mode=mode, showlegend=name != _MEASURED)
+        for values, name, *style in curves
+    ]
     frames = [[{"y": values} for values in frame] for frame in every.transpose(1, 0, 2)]
-    return figure(traces, "layer", title, xaxis=_layer_axis(layers), yaxis=axis), frames
+    layout = {"xaxis": _layer_axis(layers), "yaxis": axis, "showlegend": len(curves) > 1}
+    return figure(traces, "layer", title, **layout), frames
 
 
 def _layers(record: LayerRecord) -> Floats:

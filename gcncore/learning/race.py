@@ -17,14 +17,14 @@ ENTRANTS = {BASELINE: "Two layers", PLAIN: "No remedy", **RIVALS}
 
 @dataclass(frozen=True, eq=False)
 class Race:
-    """The first seed's embeddings on one timeline, and the accuracies of the runs that have finished."""
+    """The first seed's embeddings on one timeline, and the accuracies so far."""
 
     entrants: Mapping[str, TrainConfig]
     epochs: Integers
     pictures: Floats
     """Entrant × epoch × node × 2: the last hidden layer's principal plane."""
     results: Mapping[str, Sweep]
-    """One depth each. An entrant is missing until its first run has finished."""
+    """One depth each. Until the first seed has finished, these are its standings at the last of `epochs`."""
 
 
 def line_up(config: TrainConfig, depth: int, rivals: Iterable[str] = RIVALS) -> dict[str, TrainConfig]:

@@ -1,7 +1,7 @@
 """Training the entrants of a race in step, an epoch each in turn."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from gcncore.arrays import Floats, frozen
 from gcncore.graph import Graph
 from gcncore.learning.config import TrainConfig
 from gcncore.learning.race import Race
-from gcncore.learning.sweep import Sweep, SweepPoint
+from gcncore.learning.sweep import Sweep
 from gcncore.learning.task import Task, make_task
 from gcncore.nn.recording import spaced
 from gcncore.nn.sweeps import point_of, seed_range
@@ -37,7 +37,7 @@ def run_race(
     room = _MOST_POINTS // (len(entrants) * graph.node_count)
     drawn = spaced(last, int(np.clip(room, 2, _MOST_FRAMES)))
     frames: list[list[Floats]] = []
-    points: dict[str, tuple[SweepPoint, ...]] = dict.fromkeys(entrants, ())
+    results = {name: Sweep((), config) for name, config in entrants.items()}
     for done, seed in enumerate(seed_range(first, seeds)):
         trainings = [
             Training(graph, replace(each, seed=seed), device, False, task) for each in entrants.values()
@@ -50,11 +50,18 @@ def run_race(
                 before = frames[-1] if frames else [None] * len(trainings)
                 frames.append([project(_embedding(t), P) for t, P in zip(trainings, before, strict=True)])
                 pictures = frozen(np.stack(frames, axis=1))
-                race = Race(entrants, frozen(np.array(drawn[: len(frames)])), pictures, {})
+                standings = _with_points(results, trainings)
+                race = Race(entrants, frozen(np.array(drawn[: len(frames)])), pictures, standings)
                 yield race
-        for name, training in zip(entrants, trainings, strict=True):
-            points[name] += (point_of(training),)
-        yield replace(race, results={name: Sweep(points[name], entrants[name]) for name in entrants})
+        results = _with_points(results, trainings)
+        yield replace(race, results=results)
+
+
+def _with_points(results: Mapping[str, Sweep], trainings: Sequence[Training]) -> dict[str, Sweep]:
+    return {
+        name: replace(sweep, points=(*sweep.points, point_of(training)))
+        for (name, sweep), training in zip(results.items(), trainings, strict=True)
+    }
 
 
 def _embedding(training: Training) -> Floats:

@@ -44,7 +44,7 @@ def _sentence(shown: measured.Measured) -> str:
     if not norm[-1]:
         return f"{shown.when}, layer {(norm == 0).argmax() + 1} is all zero, so no gradient gets through."
     return (
-        f"{shown.when}, layer {len(norm)} has {text.number(norm[-1] / (norm[0] or 1), 2)} times the norm of "
+        f"{shown.when}, layer {len(norm)} has {text.number(norm[-1] / (norm[0] or 1), 3)} times the norm of "
         f"layer 1, and its distance to the limit space is {text.number(distance[-1] / norm[-1], 2)} of that "
         "norm."
     )

@@ -1,5 +1,6 @@
 """Predict how many steps smoothing takes, measure it, and draw bridges that change both."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -40,7 +41,10 @@ def show(graph: Graph) -> None:
             else f"Now click a node that is not joined to {graph.names[first]}."
         )
     steps = round(1.25 * max(steps_to_smooth(results.mixing_rate(each)) for each in (graph, drawn))) + 1
-    now, before = _forecast(drawn, start, steps), _forecast(graph, start, steps) if bridges else None
+    before = _forecast(graph, start, steps) if bridges else None
+    now = _forecast(drawn, start, steps)
+    if before and now.frames[0] @ before.frames[0] < 0:  # a mode's sign is arbitrary
+        now = replace(now, frames=-now.frames)
     left, right = stage.beside(1.2)
     with left:
         stage.show(_scene(graph, drawn, now, first), "forecast", on={"node": partial(_click, graph)})
@@ -77,7 +81,7 @@ def _scene(graph: Graph, drawn: Graph, found: Forecast, first: int | None) -> Sc
     panel = Panel(
         Colouring("signed", "left to smooth", found.frames, limits=(-size, size)),
         marks=tuple(mark for mark in marks if mark.mask.any()),
-        edge_colouring=Colouring("classes", "", np.where(is_bridge, 0, -1), ("bridge",))
+        edge_colouring=Colouring("classes", "added", np.where(is_bridge, 0, -1), ("bridge",))
         if is_bridge.any()
         else None,
     )

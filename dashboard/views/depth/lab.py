@@ -11,16 +11,18 @@ from dashboard.jobs import Job
 from dashboard.shown import shown
 from dashboard.state import held
 from dashboard.views import task as tasks
+from dashboard.views.train.replay import MANY_NODES
+from gcncore.arrays import Floats
 from gcncore.errors import InputError
 from gcncore.graph import Graph
 from gcncore.learning.config import PARAMETERS
+from gcncore.learning.outliers import FAR_SHARE, drawn_closer
 from gcncore.learning.task import Task
 from gcncore.parameters import Parameter
 from gcncore.progress import Progress
 
 T = TypeVar("T")
 
-AXES = ("principal plane, axis 1", "axis 2")
 SEEDS = Parameter("seeds", "Seeds", 3, 1, 10)
 _DEPTH = replace(PARAMETERS["depth"], default=16, high=64)
 
@@ -64,12 +66,19 @@ def start_or_stop(
         st.button(label, on_click=start, type="primary", disabled=not ready, width="stretch")
 
 
+def spread_out(pictures: Floats) -> tuple[Floats, str]:
+    """Embeddings that no hub squeezes, and the words that own up to it, if any."""
+    if pictures.shape[-2] <= MANY_NODES:
+        return pictures, ""
+    return drawn_closer(pictures), f"far {FAR_SHARE:.0%} drawn closer"
+
+
 def fact_name(name: str) -> str:
     return name.replace("-", "_")
 
 
 class Experiment(Generic[T]):
-    """Work that yields ever fuller results. Stopping keeps the last, and one with none keeps the old."""
+    """Work that yields ever fuller results. A stop or a failure keeps the last, or else the old one."""
 
     def __init__(self, name: str, setup: tasks.Setup, *settings: object) -> None:
         self.name, self.setup = name, setup
@@ -82,9 +91,9 @@ class Experiment(Generic[T]):
             assert self.task is not None
             job.message = "Loading PyTorch"
             latest: dict[str, Result[T]] = {}
-            job.peek = lambda: latest.get("result")  # type: ignore[assignment, return-value]
+            job.peek = lambda: latest.get("result")  # type: ignore[assignment]
             for value in produce(self.task, job):
-                latest["result"] = Result(value, self.setup, self.task, self.question)
+                latest["result"] = self._kept[self.name] = Result(value, self.setup, self.task, self.question)
             return replace(latest["result"], finished=True)
 
         def start() -> None:

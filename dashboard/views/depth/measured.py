@@ -44,12 +44,13 @@ class Measured:
         setup, task, record = self.result.setup, self.result.task, self.record
         labels = tuple(f"epoch {epoch}" for epoch in record.epochs)
         timeline = None if self.live or len(labels) < 2 else Timeline(labels, len(labels) - 1, rate=4)
+        pictures, note = lab.spread_out(record.pictures if timeline else record.pictures[-1])
         panel = Panel(
             Colouring.of_classes(tasks.label_title(setup.config), task.classes),
-            "Last hidden layer",
-            record.pictures if timeline else record.pictures[-1],
+            "Last hidden layer" + (note and f" ({note})"),
+            pictures,
             refit=True,
-            axes=lab.AXES,
+            axes=("axis 1", "axis 2"),
         )
         scene = Scene(setup.graph, results.layout(setup.graph), (panel,), timeline, description=panel.title)
         stage.show(scene, _STAGE, share=share - 0.1, on={"node": setup.click} if setup.clicks else None)

@@ -1,6 +1,7 @@
 """The remedies race on one split with the same seeds, while their embeddings move together."""
 
 from collections.abc import Iterator, Mapping
+from math import isclose
 
 import streamlit as st
 
@@ -48,15 +49,14 @@ def _draw(experiment: lab.Experiment[Race], entrants: Mapping[str, TrainConfig])
             tasks.show_labels(experiment.setup, experiment.task, "race")
     race, task = result.value if result else None, (result or experiment).task
     part = "test" if task is None or len(task.test) else "train"
-    finished = race.results if race else {}
+    so_far = race.results if race else {}
     scores = {
-        name: [getattr(point, f"{part}_accuracy") for point in sweep.points]
-        for name, sweep in finished.items()
+        name: [getattr(point, f"{part}_accuracy") for point in sweep.points] for name, sweep in so_far.items()
     }
     levels = {"guess": task.majority_accuracy} if task and task.majority_accuracy is not None else {}
-    means = {name: getattr(sweep.rows[0], f"{part}_accuracy") for name, sweep in finished.items()}
+    means = {name: getattr(sweep.rows[0], f"{part}_accuracy") for name, sweep in so_far.items()}
     if means:
-        levels["two layers"] = means[BASELINE]
+        levels["2 layers"] = means[BASELINE]
     entrants = race.entrants if race else entrants
     with right:
         by_title = {ENTRANTS[name]: each for name, each in scores.items()}
@@ -65,27 +65,32 @@ def _draw(experiment: lab.Experiment[Race], entrants: Mapping[str, TrainConfig])
         experiment.status(result)
     rivals = {name: mean for name, mean in means.items() if name in RIVALS}
     best = max(rivals, key=rivals.__getitem__, default=None)
-    layers, epochs = entrants[PLAIN].depth, entrants[PLAIN].epochs
-    sentence = f"Each entrant trains for {epochs} epochs at depth {layers}, on the same labels and seeds."
+    layers = entrants[PLAIN].depth
+    epochs = counted(int(race.epochs[-1]) if race else entrants[PLAIN].epochs or 0, "epoch")
+    sentence = f"Each entrant trains for {epochs} at depth {layers}, on the same labels and seeds."
     if means:
         facts(depth=layers, seeds=len(scores[PLAIN]), **{lab.fact_name(name): x for name, x in means.items()})
         sentence = (
             f"At depth {layers} the GCN has {means[PLAIN]:.0%} {part} accuracy, and with two layers "
-            f"{means[BASELINE]:.0%} ({counted(len(scores[PLAIN]), 'seed')}, {epochs} epochs)."
+            f"{means[BASELINE]:.0%} ({counted(len(scores[PLAIN]), 'seed')}, {epochs})."
         )
     if best:
         facts(best=RIVALS[best], best_accuracy=rivals[best])
-        sentence += f" No rival's mean is above that of {RIVALS[best]}, {rivals[best]:.0%}."
+        level = [RIVALS[name] for name, mean in rivals.items() if isclose(mean, rivals[best])]
+        tied = f" and {len(level) - 1} more" if level[1:] else ""
+        sentence += f" Best of the rivals: {level[0]}{tied}, with {rivals[best]:.0%}."
     text.explain((REMEDIES[best] if best in REMEDIES else MODELS[best or "gcn"]).formula, sentence)
 
 
 def _scene(result: lab.Result[Race], *, live: bool) -> Scene:
     """The last hidden layers of the first seed."""
     race, graph = result.value, result.setup.graph
-    colouring = Colouring.of_classes(tasks.label_title(result.setup.config), result.task.classes)
+    every, note = lab.spread_out(race.pictures[:, -1] if live else race.pictures)
+    title = tasks.label_title(result.setup.config) + (note and f" ({note})")
+    colouring = Colouring.of_classes(title, result.task.classes)
     panels = tuple(
-        Panel(colouring, ENTRANTS[name], pictures[-1] if live else pictures, refit=True)
-        for name, pictures in zip(race.entrants, race.pictures, strict=True)
+        Panel(colouring, ENTRANTS[name], pictures, refit=True)
+        for name, pictures in zip(race.entrants, every, strict=True)
     )
     labels = tuple(f"epoch {epoch}" for epoch in race.epochs)
     timeline = None if live else Timeline(labels, len(labels) - 1, rate=8)

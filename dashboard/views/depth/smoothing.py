@@ -1,5 +1,6 @@
 """Propagation with no weights: points fall onto their line at the rate that the spectrum predicts."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,7 @@ from gcncore.learning.forecast import measured_rate
 from gcncore.spectral.measures import right_signs
 from gcncore.spectral.smoothness import Smoothing, smoothing, steps_to_smooth
 from gcncore.visual.collapse import degree_corrected, limit_lines, off_centre
-from gcncore.visual.scene import Colouring, Panel, Scene, Timeline
+from gcncore.visual.scene import Colouring, Mark, Panel, Scene, Timeline
 from gcncore.words import counted
 
 _STARTS = {"layout": "Layout", "random": "Noise", "signal": "Signal"}
@@ -45,12 +46,14 @@ def show(graph: Graph) -> None:
     key = "smoothing", graph.structure_digest, digest(X), last
     found = cache.computed(key, lambda _: smoothing(graph, X, steps, rate), "Propagating")
     timeline = Timeline(tuple(f"k = {step:,}" for step in steps), rate=5, playing=True)
-    panels = (_panel(graph, found, corrected),)
+    panel, shares = _panel(graph, found, corrected), []
+    if signal and signal.source == "labels":
+        shares = [right_signs(x, signal.clean) for x in found.signals]
+        wrong = (np.sign(found.signals) != np.sign(signal.clean)) & (signal.clean != 0)
+        if graph.node_count <= results.SMALL:
+            panel = replace(panel, marks=(Mark("wrong sign", "cross", wrong),))
     scene = Scene(
-        graph, results.layout(graph), panels, timeline, morph=1, morph_label="Âᵏ X", description="Smoothing"
-    )
-    shares = (
-        [right_signs(x, signal.clean) for x in found.signals] if signal and signal.source == "labels" else []
+        graph, results.layout(graph), (panel,), timeline, morph=1, morph_label="Âᵏ X", description="Smoothing"
     )
     left, right = stage.beside()
     with left:
@@ -66,6 +69,8 @@ def show(graph: Graph) -> None:
     shape = (
         "a point" if corrected and not signal else "one level" if corrected else "a line, ordered by degree"
     )
+    if not np.ptp(graph.degrees):
+        shape = "one point of the line, since all degrees are equal" if not corrected else "a point"
     each = "Each component falls" if graph.component_count > 1 else "The points fall"
     text.explain(
         r"H_k = \hat A^k X,\quad E = \frac{\operatorname{tr} H^\top (I - \hat A) H}{\|H\|^2}",
@@ -90,11 +95,9 @@ def _panel(graph: Graph, found: Smoothing, corrected: bool) -> Panel:
         across = root * (1.4 * np.ptp(frames) or 1) / root.max()
         frames = np.stack(np.broadcast_arrays(across, frames[..., 0]), axis=-1)
         axes = "√(degree + 1)", "signal ÷ √(degree + 1)" if corrected else "signal"
-    labels = graph.labels
+    by_degree = Colouring("amount", "degree", graph.degrees) if np.ptp(graph.degrees) else None
     return Panel(
-        Colouring.of_classes(str(graph.label_column), labels)
-        if labels
-        else Colouring("amount", "degree", graph.degrees),
+        Colouring.of_classes(str(graph.label_column), graph.labels) if graph.labels else by_degree,
         positions=frames,
         axes=axes,
         guides=None if corrected else limit_lines(graph, frames[0]),

@@ -14,6 +14,7 @@ from dashboard.shown import facts
 from dashboard.state import session
 from dashboard.views import task as tasks
 from dashboard.views.depth import lab
+from gcncore.errors import InputError
 from gcncore.graph import Graph
 from gcncore.learning.config import MODELS
 from gcncore.learning.sweep import Sweep, SweepPoint, task_digest
@@ -114,8 +115,9 @@ def _sentence(sweep: Sweep) -> str:
     )
 
 
-def _start(setup: tasks.Setup, task: Task, depths: list[int], seeds: int) -> None:
+def _start(setup: tasks.Setup, task: Task | None, depths: list[int], seeds: int) -> None:
     def work(job: Job[Sweep]) -> Sweep:
+        assert task is not None
         job.message = "Loading PyTorch"
         from gcncore.nn.devices import choose_device, describe
         from gcncore.nn.sweeps import sweep_points
@@ -124,11 +126,19 @@ def _start(setup: tasks.Setup, task: Task, depths: list[int], seeds: int) -> Non
         empty = Sweep((), setup.config.resolved(), setup.digest, device, task_digest(task))
         points: list[SweepPoint] = []
         job.peek = lambda: replace(empty, points=tuple(points))
-        for point in sweep_points(
-            setup.graph, setup.config, depths, seeds, device=setup.device, progress=job
-        ):
-            points.append(point)  # one by one, since the page looks meanwhile
+        try:
+            for point in sweep_points(
+                setup.graph, setup.config, depths, seeds, device=setup.device, progress=job
+            ):
+                points.append(point)  # one by one, since the page looks meanwhile
+        except InputError:  # one depth that diverges must not cost the others
+            keep(job.peek())
+            raise
         return job.peek()
 
+    def keep(sweep: Sweep) -> None:
+        if sweep.points:
+            visitor.keep_sweep(sweep)
+
     visitor = session()
-    jobs.start(_JOB, setup.digest, work, lambda sweep: visitor.keep_sweep(sweep) if sweep.points else None)
+    jobs.start(_JOB, setup.digest, work, keep)

@@ -44,16 +44,17 @@ def _draw(experiment: lab.Experiment[Evidence]) -> None:
         if evidence and not experiment.job:
             _verdict(evidence)
         if not evidence or experiment.job or experiment.setup.clicks:
-            tasks.show_labels(experiment.setup, experiment.task, "diagnosis")
+            share = 0.55 if evidence and not experiment.job else 1
+            tasks.show_labels(experiment.setup, experiment.task, "diagnosis", share=share)
     with right:
         chart.show(_figure(evidence), "diagnosis", share=0.9)
         experiment.status(result)
     name = f"{MODELS[config.model].title} of depth {config.depth}"
     text.explain(
         MODELS[config.model].formula,
-        f"{name}, {counted(evidence.seeds_done, 'seed')}, scored at the last epoch on "
-        f"{counted(evidence.guess.right.size, f'{evidence.part} node')}. Without weights is {config.depth} "
-        "steps of Â, then a linear model."
+        f"{name}, {counted(max(evidence.seeds_done, 1), 'seed')}, scored at the last epoch on "
+        f"{counted(evidence.guess.right.size, f'{evidence.part} node')}. “Without weights” is "
+        f"{counted(config.depth or 0, 'step')} of Â, then a linear model."
         if evidence
         else f"If this {name} fails, is it over-smoothing? Each control takes one suspect away.",
     )
@@ -70,7 +71,7 @@ def _verdict(evidence: Evidence) -> None:
         facts(**{f"{lab.fact_name(name)}_{what}": value for what, value in figures.items()})
     st.subheader(found.title, anchor=False)
     for reason in found.reasons:
-        st.text(reason)
+        st.text(reason.replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}"))
     exports.record_paragraphs(found.title, found.reasons, share=0.6)
     if found.causes:
         model, shallow = evidence.outcomes["model"], evidence.outcomes["shallow"]
@@ -78,6 +79,7 @@ def _verdict(evidence: Evidence) -> None:
             f"Before training, the first layer's gradient is {text.number(model.gradient, 1)} (depth 2: "
             f"{text.number(shallow.gradient, 1)})."
         )
+        st.markdown(f"**{' '.join(found.advice)}**")
 
 
 def _figure(evidence: Evidence | None) -> Figure:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard import chart, controls, jobs, results, stage, text
 from dashboard.charts import learning
+from dashboard.shown import shown
 from dashboard.views import task as tasks
 from dashboard.views.train import progress, replay
 from dashboard.views.train.bench import SHARE, Bench, opened, status
@@ -44,10 +45,11 @@ def show(graph: Graph) -> None:
 def _buttons(studies: tuple[Study, ...], running: bool) -> None:
     """Start trains the sides that lack a current, finished run, or both if neither does."""
 
+    lacking = [
+        each for each in studies if not (each.kept and each.kept.finished and each.is_current(each.kept))
+    ]
+
     def start() -> None:
-        lacking = [
-            each for each in studies if not (each.kept and each.kept.finished and each.is_current(each.kept))
-        ]
         for study in lacking or studies:
             study.start()
 
@@ -56,6 +58,7 @@ def _buttons(studies: tuple[Study, ...], running: bool) -> None:
             if study.job:
                 study.job.stop()
 
+    shown().start = start if lacking and studies[0].task and not running else None
     with st.container(horizontal=True, gap="xsmall", wrap=False):
         st.button(
             "Start", on_click=start, type="primary", disabled=running or not studies[0].task, width="stretch"

@@ -84,6 +84,5 @@ def _sentence(graph: Graph, run: Run, sway: Sway) -> str:
     rest = "" if sway.adds_up else " In this model they need not add up to the lead."
     return (
         f"{words}It leads {names[sway.runner_up]} by {text.number(sway.lead, 2)}: its own features give "
-        f"{own}, "
-        f"its neighbours' {near} and all others' {far}.{rest} Click another node."
+        f"{own}, its neighbours' {near} and all others' {far}.{rest} Click another node."
     )

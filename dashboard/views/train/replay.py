@@ -13,7 +13,7 @@ from gcncore.learning.run import Run
 from gcncore.visual.scene import Colouring, Mark, Panel, Scene, Timeline
 
 AXES = ("principal plane, axis 1", "axis 2")
-_MANY_NODES = 100
+MANY_NODES = 100
 """Above this, a hub far from the rest often leaves them too little room to be seen."""
 
 
@@ -38,7 +38,7 @@ def look_choice(run: Run | None) -> Look:
         == "predicted"
     )
     fixed = controls.toggle("Fixed axes", "replay.fixed")
-    many = run is not None and len(run.embedding) > _MANY_NODES
+    many = run is not None and len(run.embedding) > MANY_NODES
     return Look(by_layer, layer, predicted, fixed, many and controls.toggle("True distances", "replay.true"))
 
 
@@ -72,7 +72,7 @@ def panel(graph: Graph, run: Run, positions: Floats, predictions: Integers, look
     colouring = Colouring.of_classes(label_title(run.config), run.classes)
     if look.predicted or np.count_nonzero(codes >= 0) == len(run.train):
         colouring = Colouring("classes", "predicted", predictions, run.classes.names)
-    if graph.node_count > _MANY_NODES and not look.true_distances:
+    if graph.node_count > MANY_NODES and not look.true_distances:
         positions, title = drawn_closer(positions), f"{title} (far {FAR_SHARE:.0%} drawn closer)"
     marks = [training_mark(graph, run)]
     if graph.node_count <= results.SMALL:

@@ -48,8 +48,12 @@ def show(graph: Graph) -> None:
             button.button("Stop", on_click=job.stop, width="stretch")
         else:
             start = partial(_start, bench.setup, rows, seeds)
-            shown().start = start if testable and bench.setup.digest not in _kept() else None
-            button.button("Run the table", on_click=start, type="primary", disabled=not testable, width="stretch")
+            kept = _kept().get(bench.setup.digest)
+            done = kept is not None and kept.finished and kept.subject == _subject(bench.setup)
+            shown().start = start if testable and not done else None
+            button.button(
+                "Run the table", on_click=start, type="primary", disabled=not testable, width="stretch"
+            )
         jobs.watch(job, lambda: _draw(bench, rows, job))
 
 
@@ -89,8 +93,7 @@ def _sentence(scores: Mapping[str, Scored]) -> str:
     if len(scores) < 2:
         return (
             "Which propagation suits this graph? Run the table: each row is a two-layer network with Kipf "
-            "and "
-            "Welling's recipe, on the same split and seeds."
+            "and Welling's recipe, on the same split and seeds."
         )
     best, second, *_ = sorted(scores, key=lambda name: -scores[name].mean)
     gap, spread = scores[best].mean - scores[second].mean, max(scores[best].spread, scores[second].spread)

@@ -1,0 +1,64 @@
+"""The depth lab's waits and memory, each beside its target.
+
+python benchmarks/depth.py
+"""
+
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from gcncore import TrainConfig, example, nn
+from gcncore.nn.probing import layer_records
+from gcncore.nn.sweeps import sweep_points
+
+DEPTHS, SEEDS = (2, 4, 8, 16, 32), 3
+DEEP = TrainConfig(depth=64, early_stopping=False)
+GCNII = TrainConfig(model="gcnii", epochs=60)
+"""Every epoch needs the same memory, and no run has more than 60 frames."""
+
+
+def sweep():
+    """The page's default sweep. PyTorch is loaded already, as it is once the tab has been open a moment."""
+    graph, clock, work = example("block-model"), time.perf_counter(), time.process_time()
+    times = [
+        (time.perf_counter() - clock, time.process_time() - work)
+        for _ in sweep_points(graph, TrainConfig(), DEPTHS, SEEDS, device="cpu")
+    ]
+    print(f"Block model, depths {DEPTHS} × {SEEDS} seeds")
+    for name, (wall, cpu), target in (
+        ("first point", times[0], 2),
+        (f"all {len(times)} points", times[-1], 60),
+    ):
+        print(f"  {name:24} {wall:6.2f} s ({cpu:.2f} s of CPU), target {target} s")
+
+
+def peak_megabytes(config, measuring):
+    graph = example("cora")
+    if measuring:
+        for _ in layer_records(graph, config, "cpu"):
+            pass
+    elif config:
+        nn.train(graph, config, "cpu")
+    return (
+        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    )
+
+
+def memory():
+    print("Cora, 64 layers: the peak of a new process, target 1,500 MB")
+    rows = {
+        "no training": (None, False),
+        "GCN, with frames": (DEEP, False),
+        "GCN, measured by layer": (DEEP, True),
+        "GCNII, with frames": (GCNII, False),
+    }
+    for name, arguments in rows.items():
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            print(f"  {name:24} {process.submit(peak_megabytes, *arguments).result():6.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    sweep()
+    memory()
