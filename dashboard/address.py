@@ -12,7 +12,7 @@ from dashboard.lessons.course import course
 from dashboard.lessons.files import shipped
 from dashboard.links import Link
 from dashboard.shown import shown
-from dashboard.state import OWN, SOURCE, of_visit, own_session, plain_name, session
+from dashboard.state import FIRST, OWN, SOURCE, of_visit, own_session, plain_name, session
 from gcncore.io.source import quoted
 
 
@@ -76,7 +76,7 @@ def query(page: str) -> tuple[str, bool]:
         now = course()
         place = {"lesson": now.name, "step": now.step + 1} | ({"view": now.view + 1} if now.view else {})
         return urlencode(place), now.name != OWN
-    settings = shown().settings()
+    settings = ({SOURCE: FIRST} if shown().graph else {}) | shown().settings()
     return links.write(settings, session().own if settings.get(SOURCE) == OWN else None)
 
 

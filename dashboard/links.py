@@ -7,7 +7,7 @@ import base64
 import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -24,7 +24,7 @@ MOST_CHARACTERS = 8000
 """What servers and mail programs commonly pass on."""
 _MOST_VALUES = 5000
 _MOST_UNPACKED = 200_000
-_NOT_SETTINGS = ("drawing", "own", "present", "embed", "embed_options", "lesson", "step", "view")
+_NOT_SETTINGS = ("drawing", "title", "own", "present", "embed", "embed_options", "lesson", "step", "view")
 _LIGHT = {
     **dict.fromkeys(("nodes", "leaves"), 2000),
     **dict.fromkeys(("rows", "columns", "left", "right", "bell"), 50),
@@ -50,7 +50,7 @@ class Link:
 def write(settings: Mapping[str, Any], own: Graph | None) -> tuple[str, bool]:
     """The query, and whether all of the view fits into it. `own` is the graph, unless it is an example."""
     fields = {key: _spelled(value) for key, value in settings.items() if (key, value) != (SOURCE, OWN)}
-    whole = fields | ({"drawing": _packed(own)} if own else {})
+    whole = fields | ({"title": own.title, "drawing": _packed(own)} if own else {})
     if whole.get("drawing") != "" and len(query := urlencode(whole)) <= MOST_CHARACTERS:
         return query, True
     short = {key: value for key, value in fields.items() if len(key + value) <= 100}
@@ -72,7 +72,7 @@ def read(fields: Mapping[str, str]) -> Link:
             link.problem = f"The link asks for {quoted(fields[SOURCE])}, which is not one of the examples."
     if "drawing" in fields:
         try:
-            link.graph = _unpacked(fields["drawing"])
+            link.graph = replace(_unpacked(fields["drawing"]), title=fields.get("title", "Linked graph"))
         except (ValueError, zlib.error):
             link.problem = (
                 "The graph in this link is damaged. Perhaps the link was cut short when it was copied."

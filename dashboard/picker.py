@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard import cache, controls, text
 from dashboard.shown import shown
-from dashboard.state import OWN, SOURCE, held, offstage_progress, session
+from dashboard.state import FIRST, OWN, SOURCE, held, offstage_progress, session
 from gcncore.datasets.catalog import EXAMPLES, example, is_cached
 from gcncore.errors import InputError
 from gcncore.graph import Graph
@@ -18,16 +18,16 @@ def current_graph(*, unfolded: bool = False) -> Graph:
     options = ({OWN: f"Yours: {own.title}"} if own else {}) | controls.titles(EXAMPLES)
     last: dict[str, Any] = held("last example", dict)
     with st.sidebar:
-        name = controls.select("Graph", SOURCE, options, "karate", label_visibility="collapsed")
+        name = controls.select("Graph", SOURCE, options, FIRST, label_visibility="collapsed")
         parameters = {} if name == OWN else _parameters(name, unfolded)
     chosen = {SOURCE: name} | {_key(name, parameter): value for parameter, value in parameters.items()}
     problem = st.empty()
     try:
         graph = own if own and name == OWN else _example(name, parameters)
     except InputError as error:
-        if offstage_progress() or (not last and name == "karate"):
+        if offstage_progress() or (not last and name == FIRST):
             raise
-        session().settings.update(last or {SOURCE: "karate"})
+        session().settings.update(last or {SOURCE: FIRST})
         held("picker errors", list[str]).append(f"{EXAMPLES[name].title} was not opened. {error}")
         cache.allow_again()
         st.rerun()

@@ -12,7 +12,7 @@ from dashboard.lessons.course import course
 from dashboard.lessons.lesson import Step, View
 from dashboard.pages import PAGES
 from dashboard.shown import shown
-from dashboard.state import OWN, SOURCE, session
+from dashboard.state import FIRST, OWN, SOURCE, session
 from gcncore.errors import InputError
 from gcncore.words import counted
 from gcncore.workspace import workspace_bytes
@@ -44,7 +44,7 @@ def _link(page: str) -> None:
         link = here._replace(query=query).geturl()
         st.code(link, language=None)
         if here.hostname in _LOCAL:
-            text.aside("This address works on this computer only. For a class, start with --host 0.0.0.0.")
+            text.aside("This address works on this computer only. To serve a class, see gcncore app --host.")
         with st.expander("Embed in a course page", type="compact"):
             source = html.escape(here._replace(query=f"{query}&embed=true").geturl())
             st.code(f'<iframe src="{source}" width="100%" height="720"></iframe>', language=None)
@@ -60,8 +60,8 @@ def _link(page: str) -> None:
 def _add_to_lesson(page: str) -> None:
     now, record = course(), shown()
     settings, count = record.settings(), len(now.own.steps)
-    source = settings.pop(SOURCE, "karate")
-    graph = (session().own if source == OWN else source) or "karate"
+    source = settings.pop(SOURCE, FIRST)
+    graph = (session().own if source == OWN else source) or FIRST
     view = View(record.page, graph, settings, run=record.page in _TRAINING and record.start is None, name="1")
     st.markdown("**Your lesson**")
     with st.container(horizontal=True, gap="xsmall"):
@@ -83,4 +83,4 @@ def _add_to_lesson(page: str) -> None:
         st.session_state["share.added"] = True
         st.rerun()
     added = "Added. " * st.session_state.pop("share.added", False)
-    text.aside(f"{added}It has {counted(count, 'step')}. Edit and save it on the Lessons page, under Yours.")
+    text.aside(f"{added}It has {counted(count, 'step')}. Edit and save it under Lessons.")

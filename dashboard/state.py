@@ -23,6 +23,8 @@ Store = MutableMapping[Any, Any]
 SOURCE = "graph"
 """The setting that holds an example's name, or OWN."""
 OWN = "(own)"
+FIRST = "karate"
+"""The example that is shown until another is chosen."""
 MOST_KEPT = 6
 """Of replaced graphs. Runs and sweeps have a multiple of it."""
 MOST_RUN_BYTES = 100 * 2**20

@@ -19,7 +19,7 @@ export function arrange(count, width, height, aspect, theme) {
 
 export class PanelView {
   constructor(panel, scene, theme, cell) {
-    Object.assign(this, { panel, scene, count: scene.names.length });
+    Object.assign(this, { panel, scene, count: scene.names.length, typeSize: theme.size });
     this.scale = new Scale(panel.colouring, this.count, scene.palette, theme);
     this.edgeScale = panel.edgeColouring && new Scale(panel.edgeColouring, scene.edges.length / 2, scene.palette, theme);
     const [top, side] = [panel.title ? TITLE_HEIGHT : 0, panel.axes ? AXIS_ROOM : 0].map((room) => room * theme.size);
@@ -52,7 +52,7 @@ export class PanelView {
     const unit = fitScale(this.track, 0, box);
     this.guides = camera.apply(this.track.guides.map((value, at) => value * (at % 2 ? -unit : unit)), box);
     // Points in an embedding crowd together, so large discs shrink on the way there.
-    const crowded = panel.axes ? morph * 0.6 * Math.max(this.baseRadius - 8, 0) : 0;
+    const crowded = panel.axes ? morph * 0.6 * Math.max(this.baseRadius - 0.53 * this.typeSize, 0) : 0;
     this.radius = Math.min((this.baseRadius - crowded) * Math.sqrt(camera.zoom), Math.max(this.baseRadius, 14));
     this.colours = this.scale.indices(time);
     Object.assign(this, { time, morph });

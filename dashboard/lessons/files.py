@@ -15,6 +15,7 @@ import tomli_w
 from dashboard.assets import ASSETS
 from dashboard.lessons.lesson import Lesson, Step, View, graph_key
 from dashboard.pages import PAGES
+from dashboard.state import FIRST
 from gcncore.datasets.catalog import EXAMPLES
 from gcncore.errors import InputError
 from gcncore.graph import Graph
@@ -137,7 +138,7 @@ def _step(table: object, graphs: Mapping[str, str | Graph]) -> Step:
         if "page" not in view:
             raise InputError(f"It has no page. Choose from {some(PAGES, most=10)}.")
         look_up(PAGES, page := view["page"].strip().casefold(), "page")
-        graph = look_up(graphs, view.get("graph", "karate").strip().casefold(), "graph")
+        graph = look_up(graphs, view.get("graph", FIRST).strip().casefold(), "graph")
         settings = _settings(step.get("settings", {})) | _settings(own.get("settings", {}))
         views.append(View(page, graph, settings, view.get("run", False), view.get("name") or str(number)))
     return Step(step["question"], tuple(views), step.get("text", ""), step.get("answer", ""))

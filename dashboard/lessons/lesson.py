@@ -7,6 +7,7 @@ from typing import Any
 
 from dashboard.packing import MOST_BYTES
 from dashboard.sizes import size_of
+from dashboard.state import FIRST
 from gcncore.graph import Graph
 
 
@@ -15,7 +16,7 @@ class View:
     """A saved state of an ordinary page."""
 
     page: str
-    graph: str | Graph = "karate"
+    graph: str | Graph = FIRST
     """An example's name, or the lecturer's own graph."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     run: bool = False

@@ -4,6 +4,7 @@ import base64
 import json
 import time
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 import numpy as np
 from streamlit.testing.v1 import AppTest
@@ -24,13 +25,14 @@ def _revive_plotly(value):
 
 
 class Visitor:
-    def __init__(self, page, graph=None, settings=None):
+    def __init__(self, page, graph=None, settings=None, query=""):
         self.session = Session()
         if graph is not None:
             self.session.adopt(graph)
         self.session.settings.update(settings or {})
         self.app = AppTest.from_file(str(APP), default_timeout=120)
         self.app.session_state["held:session"] = self.session
+        self.app.query_params.update(parse_qsl(query))
         self.go(page)
 
     def go(self, page):

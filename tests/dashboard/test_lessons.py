@@ -1,0 +1,136 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import gcncore as gc
+from dashboard.lessons import handout
+from dashboard.lessons.files import lesson_text, read_lesson, shipped
+from dashboard.lessons.lesson import Lesson, Step, View
+from gcncore.io.options import Upload
+from gcncore.progress import silent
+
+STEP = '[[step]]\nquestion = "Größe?"\npage = "modes"\n'
+
+
+def read(text, encoding="utf-8"):
+    return read_lesson(Upload("talk.toml", text.encode(encoding)))
+
+
+def described(lesson):
+    steps = [
+        (s.question, s.text, s.answer, [(view.key, view.name) for view in s.views]) for s in lesson.steps
+    ]
+    return lesson.title, steps
+
+
+def course_of(visit):
+    return visit.app.session_state["held:course"]
+
+
+@pytest.mark.parametrize("name", ["lecture", "tour"])
+def test_a_saved_lesson_reopens_the_same(name):
+    assert described(read(lesson_text(shipped()[name]))) == described(shipped()[name])
+
+
+def test_an_own_graph_is_saved_once_and_whole():
+    graph = replace(gc.example("block-model"), title='My "graph"')
+    painted = {"energy.paint.step@My.graph": {"a.b": 0.5}}
+    steps = tuple(Step('"""\n\\', (View(page, graph, painted, name="1"),)) for page in ("modes", "train"))
+    text = lesson_text(Lesson("Mine", steps))
+    assert text.count("data =") == 1
+    assert described(read(text)) == described(Lesson("Mine", steps))
+
+
+def test_a_version_1_file_opens_for_ever():
+    lesson = read((Path(__file__).parent / "lesson-version-1.toml").read_text(encoding="utf-8"))
+    typed, saved = handout.slides(lesson, silent)
+    assert typed.answer == "The triangle's λ₁ is 3."
+    assert saved.answer == "2 of 2 edges add 8."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_lesson_reads_as_editors_save_it(encoding):
+    typed = '\r\n[[Step]]\r\nQuestion = "Größe?"\r\n\r\nPAGE = " Modes"\r\nGraph = "Karate"\r\n'
+    assert described(read(typed, encoding)) == described(read(STEP))
+
+
+@pytest.mark.parametrize(
+    ("second", "cause"),
+    [
+        ('page = "modes"', "no question"),
+        ('question = "?"', "no page"),
+        ('question = "?"\npage = "mode"', "mode"),
+        ('question = "?"\npage = "modes"\ngraph = "/etc/passwd"', "graph"),
+        ('question = "?"\npage = "modes"\nanswr = "x"', "answr"),
+        ('question = 3\npage = "modes"', "text in quotes"),
+        ('question = "?"\npage = "modes"\nsettings = { mode = nan }', "mode"),
+        ("question = “?”", "straight quotes"),
+    ],
+)
+def test_a_broken_file_names_the_step_and_the_cause(second, cause):
+    with pytest.raises(gc.InputError, match=f"talk.toml, step 2: .*{cause}"):
+        read(f"{STEP}[[step]]\n{second}\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("", "no steps"), (f"version = 2\n{STEP}", "Upgrade"), (STEP * 201, "200 steps")]
+)
+def test_a_file_that_is_no_lesson_of_ours_is_refused(text, cause):
+    with pytest.raises(gc.InputError, match=cause):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("settings = { mood = 1 }", "no setting 'mood'"),
+        ("settings = { laplacian = 'odd' }", "'laplacian' cannot be 'odd'"),
+        ('answer = "{nothing}"', "no number 'nothing'. It has .*eigenvalue"),
+        ('answer = "{2.mode}"', "no view 2"),
+    ],
+)
+def test_what_has_no_effect_is_named(line, cause):
+    with pytest.raises(gc.InputError, match=f"Step 2: .*{cause}"):
+        handout.slides(read(f"{STEP}{STEP}{line}"), silent)
+
+
+def test_next_walks_through_views_and_then_steps(visitor):
+    visit = visitor("lessons")
+    assert not visit.values().std()
+    visit.press("Next").press("Next")
+    assert visit.values()[0].tolist() == pytest.approx([1, -1] * 4)
+    assert "2/12" in visit.press("Next").words
+    assert (course_of(visit.press("Back")).step, course_of(visit).view) == (0, 2)
+
+
+def test_a_step_is_live_and_can_be_reset_and_leaves_the_visitors_work_alone(visitor):
+    visit = visitor("lessons", gc.example("ring"), {"mode": 5})
+    course_of(visit).open("tour")
+    assert "Mode 1 changes sign across 10 of 78" in visit.run().words
+    visit.app.selectbox(key="graph").select("path").run()
+    assert "Mode 1 changes sign across 1 of 31" in visit.words
+    assert "across 10 of 78" in visit.press("Reset").words
+    assert visit.session.settings == {"graph": "(own)", "mode": 5}
+    assert "mode 5" in visit.go("modes").scenes[0]["timeline"]["labels"][visit.scenes[0]["timeline"]["start"]]
+
+
+def test_one_visitors_changes_do_not_reach_another(visitor):
+    visitor("lessons").app.selectbox(key="graph").select("ring").run()
+    assert len(visitor("lessons").scenes[0]["names"]) == 8
+
+
+def test_steps_are_reordered_deleted_and_brought_back(visitor):
+    visit = visitor("lessons")
+    now = course_of(visit)
+    now.name, now.editing = "tour", True
+    questions = [step.question for step in now.lesson.steps]
+    visit.run().press("Edit a copy").press("Move down")
+    assert [step.question for step in now.own.steps] == [questions[1], questions[0], *questions[2:]]
+    visit.press("Delete")
+    assert [step.question for step in now.own.steps] == questions[1:]
+    visit.press("Undo").press("Undo")
+    assert [step.question for step in now.own.steps] == questions
+    visit.app.text_input[1].input("<b>x</b> $y$").run()
+    assert "&lt;b&gt;x&lt;/b&gt; $y$" in visit.press("Show").words
+    assert [step.question for step in shipped()["tour"].steps] == questions

@@ -1,0 +1,98 @@
+import base64
+import json
+import zlib
+from dataclasses import replace
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pytest
+
+import gcncore as gc
+from dashboard import links
+from dashboard.lessons.lesson import graph_key
+
+
+def followed(query):
+    return links.read(dict(parse_qsl(query, keep_blank_values=True)))
+
+
+def test_settings_keep_their_types():
+    settings = {
+        "graph": "path",
+        "node": "33",
+        "a": 33,
+        "b": 0.5,
+        "c": [1, "2"],
+        "d": True,
+        "e": "",
+        "f": "NaN",
+    }
+    settings |= {"g@A & B": {"甲": -1}, "h": "true"}
+    query, whole = links.write(settings, None)
+    assert whole
+    assert followed(query).settings == settings
+
+
+@pytest.mark.parametrize("name", ["karate", "les-miserables", "ring"])
+def test_a_small_graph_travels_whole(name):
+    graph = gc.example(name)
+    graph = replace(graph, title="<b>Mine</b>", positions=gc.layout(graph).round(3))
+    query, whole = links.write({"graph": "(own)"}, graph)
+    assert whole
+    assert graph_key(followed(query).graph) == graph_key(graph)
+
+
+def test_a_large_graph_stays_behind_and_the_link_says_so():
+    graph = gc.example("random-geometric", nodes=2000)
+    query, whole = links.write({"graph": "(own)", "mode": 3}, graph)
+    assert not whole
+    assert vars(followed(query)) == vars(links.Link({"mode": 3}, absent=links.mark(graph)))
+
+
+def test_a_link_cannot_name_a_file(tmp_path):
+    gc.write_graph(gc.example("ring"), file := tmp_path / "ring.json")
+    link = links.read({"graph": str(file)})
+    assert (link.settings, link.graph) == ({}, None)
+    assert "not one of the examples" in link.problem
+
+
+@pytest.mark.parametrize("content", [b" " * 5_000_000 + b"{}", b"[" * 100_000, b"a,b\n1,2", b"\xff", b"{}"])
+def test_a_drawing_that_is_not_a_small_graph_is_refused(content):
+    link = links.read({"drawing": base64.urlsafe_b64encode(zlib.compress(content, 9)).decode()})
+    assert link.graph is None
+    assert "damaged" in link.problem
+
+
+def test_a_link_that_was_cut_short_says_so():
+    query, _ = links.write({}, gc.example("karate"))
+    assert all("cut short" in followed(query[:-cut]).problem for cut in (1, 2, 3, 50))
+
+
+def test_a_link_opens_the_view_that_it_was_made_from(visitor):
+    settings = {"graph": "scale-free", "example.scale-free.seed": 4, "laplacian": "combinatorial", "mode": 7}
+    lecturer = visitor("modes", settings=settings | {"filter": "tikhonov"})
+    (address,) = (
+        each.proto for each in lecturer.app.get("bidi_component") if "address" in each.proto.component_name
+    )
+    query = json.loads(address.json)["query"]
+    assert followed(query).settings == settings
+    student = visitor("modes", query=query)
+    assert np.array_equal(student.values(), lecturer.values())
+    assert student.scenes[0]["timeline"]["start"] == 7
+
+
+def test_heavy_work_waits_for_a_click(visitor):
+    visit = visitor("graph", query="graph=path&example.path.nodes=5000")
+    assert len(visit.scenes[0]["names"]) == 32
+    assert "example.path.nodes = 5000" in visit.words
+    assert "5,000 nodes" in visit.press("Use them").words
+
+
+@pytest.mark.parametrize("value", ["1e9", '"9000"', "9000.0", "[9000]", "%2B9000", "9_000"])
+def test_no_spelling_gets_heavy_work_started(visitor, value):
+    assert len(visitor("graph", query=f"graph=path&example.path.nodes={value}").scenes[0]["names"]) == 32
+
+
+@pytest.mark.parametrize("place", ["step=0", "step=x", "step=1&view=-4"])
+def test_a_place_that_does_not_exist_gives_the_nearest(visitor, place):
+    assert "1/5" in visitor("lessons", query=f"lesson=tour&{place}").words
