@@ -97,7 +97,7 @@ addEventListener("keydown", (event) => {
   KEYS[event.key]();
 });
 addEventListener("hashchange", () => show(addressed()));
-chooser.append(...steps.map((step, at) => element("option", {}, `${at + 1} / ${steps.length}  ${step.title.slice(0, 80)}`)));
+chooser.append(...steps.map((step, at) => element("option", {}, step.title.slice(0, 80) || `${at + 1}`)));
 chooser.onchange = () => show(chooser.selectedIndex);
 find("#previous").onclick = KEYS.PageUp;
 find("#next").onclick = KEYS.PageDown;

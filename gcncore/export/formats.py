@@ -17,8 +17,8 @@ from gcncore.progress import Progress, silent
 
 MOST_SLIDES = 100
 WIDTHS = range(320, 3841)
-_PROMPT = re.compile(r"[.:] (?:[Cc]lick|Drag|Play|Press|Next, open) [^.:]*\.$")
-"""The end of a page's sentence that asks for what a file cannot do."""
+_PROMPT = re.compile(r"[.:] (?:[Cc]lick|Drag|Play|Press|Next, open) [^.:]*\.(?= |$)")
+"""A part of a page's sentence that asks for what a file cannot do."""
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def _inside(sheet: Sheet, view: PanelView, points: Floats, colours: Floats) -> N
 
 
 def _beside(sheet: Sheet, view: PanelView, points: Floats) -> None:
-    cell, size = view.cell, min(max(1.1 * view.radius, 12), 17)
+    cell, size = view.area, min(max(1.1 * view.radius, 12), 17)
     placed: list[tuple[float, float, float]] = []
     for node in np.argsort(-np.bincount(view.edges.ravel(), minlength=view.count), kind="stable"):
         name = view.scene["names"][node]

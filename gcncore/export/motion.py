@@ -33,7 +33,13 @@ class Moment:
 
 
 def as_left(slide: Slide) -> Moment:
-    return Moment({key: timeline.start for key, timeline in _timelines(slide).items()})
+    """A timeline that plays by itself comes to rest on its last frame."""
+    return Moment(
+        {
+            key: len(each.labels) - 1 if each.playing and not each.loop else each.start
+            for key, each in _timelines(slide).items()
+        }
+    )
 
 
 def moves(slide: Slide) -> bool:

@@ -52,6 +52,9 @@ class PanelView:
         margin = (size.min() / np.sqrt(self.count) / 2 if panel["pixels"] else radius) + 9
         self._reach = np.maximum(size / 2 - margin, 1)
         self.radius = float(radius - (0.6 * self.morph * max(radius - 8, 0) if panel["axes"] else 0))
+        if len(self.edges) and not panel["track"]:  # or else the discs of a path would overlap
+            lengths = np.linalg.norm(np.diff(self.points(0)[self.edges], axis=1), axis=2)
+            self.radius = min(self.radius, max(0.42 * float(np.median(lengths)), 4))
 
     def points(self, time: float) -> Floats:
         offsets = self._place(self.track, time)

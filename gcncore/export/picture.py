@@ -18,9 +18,9 @@ from gcncore.export.theme import THEMES, rgba
 _MARGIN, _GAP, _LEADING = 18, 8, 1.3
 _LAST = 10**9
 """A chart that follows no stage shows its last frame."""
-_SIZES = (16, 14, 12)
-"""Words take the first that leaves the pictures enough room."""
-_MOST_LINES = 6
+_MOST_LINES = 8
+_SIZES = {16: 4, 14: 7, 12: 3 * _MOST_LINES}
+"""{a size of type: the most lines, above and below the pictures, for which it is taken}."""
 
 
 class Picture:
@@ -66,7 +66,7 @@ class Picture:
         heading = wrapped(slide.title, box.width - 70 * bool(place), 22, 2, bold=True) or [""] * bool(place)
         box = box.inset(top=self._paragraph(heading, box, 22, bold=True) + 4 * bool(heading))
         formula = outline(slide.formula)
-        for size in _SIZES:
+        for size, most in _SIZES.items():
             room = box.width * (0.5 if slide.sentence else 1)
             scale = min(1.2 * size, room / formula.width, 0.16 * HEIGHT / formula.height) if formula else 0
             indent = scale * formula.width + 24 if formula else 0
@@ -74,7 +74,7 @@ class Picture:
                 wrapped(words, box.width - left, size, _MOST_LINES)
                 for words, left in ((slide.text, 0), (slide.sentence, indent), (slide.answer, 12))
             )
-            if (len(text) + len(sentence) + len(answer)) * size * _LEADING <= 0.24 * HEIGHT:
+            if len(text) + len(sentence) + len(answer) <= most:
                 break
         box = box.inset(top=self._paragraph(text, box, size) + _GAP * bool(text))
         height = len(answer) * size * _LEADING

@@ -7,7 +7,7 @@ import numpy as np
 from gcncore.arrays import Floats
 from gcncore.export.slide import Slide
 from gcncore.graph import Graph
-from gcncore.learning.config import MODELS
+from gcncore.learning.config import COMMUNITIES, MODELS
 from gcncore.learning.outliers import FAR_SHARE, drawn_closer
 from gcncore.learning.run import Run
 from gcncore.visual.scene import Colouring, Mark, Panel, Scene, Timeline
@@ -41,7 +41,7 @@ def run_slide(graph: Graph, layout: Floats, run: Run, *, by_layer: bool = False)
     if graph.node_count > _MANY_NODES:
         positions, title = drawn_closer(positions), f"{title} (far {FAR_SHARE:.0%} drawn closer)"
     codes = run.classes.codes
-    colouring = Colouring.of_classes("class", run.classes)
+    colouring = Colouring.of_classes("detected" if run.config.labels == COMMUNITIES else "class", run.classes)
     if np.count_nonzero(codes >= 0) == len(run.train):
         colouring = Colouring("classes", "predicted", predictions, run.classes.names)
     marks = [Mark("training node", "ring", np.isin(np.arange(graph.node_count), run.train))]
@@ -73,7 +73,7 @@ def _curves(run: Run, measure: str, axis: dict[str, Any]) -> dict[str, Any]:
         if len(getattr(run, part))
     ]
     layout = {
-        "xaxis": {"title": {"text": "epoch"}, "zeroline": False},
+        "xaxis": {"title": {"text": "epoch"}, "zeroline": False, "tickformat": ",d"},
         "yaxis": {"title": {"text": measure}, **axis},
         "margin": {"l": 8, "r": 12, "t": 8, "b": 8},
         "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},

@@ -99,4 +99,4 @@ def _swatches(scale: Scale) -> list[legend.Entry]:
 def _bar(scale: Scale, low: str, high: str) -> legend.Entry:
     title = legend.words(scale.colouring["title"], bold=True, room=300, after=5)
     pieces = [title, legend.words(low), legend.strip(scale.colours[1:]), legend.words(high)]
-    return pieces + [legend.words("cube-root scale")] * scale.rooted
+    return pieces + [legend.words("(cube-root scale)")] * scale.rooted

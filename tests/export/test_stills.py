@@ -52,6 +52,7 @@ def test_a_still_shows_the_frame_that_was_left_with_its_legend_and_axes():
     shown = texts(export([moving_slide(start=1)], "svg"))
     assert {"team", "still", "moving", "chosen", "second", "steps", "loss"} <= set(shown)
     assert "first" not in shown
+    assert "third" in texts(export([moving_slide(playing=True)], "svg"))
 
 
 def test_signed_values_have_a_scale_about_zero_and_its_colours():
