@@ -76,10 +76,11 @@ def strongest_words(words: Mapping[str, Sequence[tuple[str, float]]], first_code
             "tickvals": list(range(len(found))),
             "ticktext": labels,
             "showgrid": False,
+            "zeroline": False,
             "automargin": False,
             "ticklabelstandoff": 4,
         }
         where = {"x": left + 0.42 / columns, "y": ceiling - 0.08, "xref": "paper", "yref": "paper"}
-        heading = f"<b>{plain(shortened(name, 18))}</b>"
+        heading = f"<b>{plain(shortened(name, 18))}</b>{'' if found else ' has no word'}"
         titles.append({"text": heading, "showarrow": False, "xanchor": "left", "yanchor": "bottom", **where})
     return figure(traces, "strength", "", annotations=titles, showlegend=False, hovermode="closest", **axes)

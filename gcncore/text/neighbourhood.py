@@ -48,7 +48,7 @@ class Neighbourhood:
 
 
 def neighbourhood(
-    text_graph: TextGraph, document: int, most_words: int = 8, others_a_word: int = 2
+    text_graph: TextGraph, document: int, most_words: int = 7, others_a_word: int = 2
 ) -> Neighbourhood:
     A, D, words = text_graph.graph.adjacency, len(text_graph.corpus), text_graph.words
     occurrences, windows = text_graph.occurrences, text_graph.windows
@@ -66,7 +66,8 @@ def neighbourhood(
         Pair((words[i], words[j]), int(windows.shared[i, j]), tuple(windows.holding[[i, j]].tolist()), weight)
         for i, j, weight in zip(drawn[among.row], drawn[among.col], among.data.tolist(), strict=True)
     )
-    places, step = {document: 0j}, 2 * np.pi / max(len(drawn), 1)
+    step = 2 * np.pi / (len(drawn) | 1)  # an odd number of places, so that no edge runs through the middle
+    places = {document: 0j}
     places |= {word + D: np.exp(1j * step * (k + 0.5)) for k, word in enumerate(drawn.tolist())}
     for word in drawn + D:
         holders = A[[word]][:, :D]
