@@ -11,11 +11,22 @@ from scipy.sparse.linalg import splu
 from gcncore import Graph, InputError
 from gcncore.datasets.random_graphs import scale_free
 from gcncore.spectral.laplacians import eigenproblem, laplacian
-from gcncore.spectral.solver import components, iterative
+from gcncore.spectral.solver import components, iterative, transforms
 from gcncore.spectral.solver.transforms import Unsolved, factorized, polynomial, through_tree
 from gcncore.spectral.spectrum import lowest_nonzero, spectrum
 
+
+def roads():
+    """A planar network, mostly of bends: a town's spanning tree and a tenth of its other streets, halved."""
+    town = nx.grid_2d_graph(14, 14)
+    chances = np.random.default_rng(0).random(town.number_of_edges())
+    nx.set_edge_attributes(town, dict(zip(town.edges, chances, strict=True)), "weight")
+    streets = {*nx.minimum_spanning_tree(town).edges, *list(town.edges)[::10]}
+    return nx.Graph((end, frozenset(street)) for street in sorted(streets) for end in street)
+
+
 HARD = {
+    "roads": roads,
     "mesh": lambda: nx.grid_2d_graph(20, 20),
     "torus": lambda: nx.grid_2d_graph(20, 20, periodic=True),
     "hypercube": lambda: nx.hypercube_graph(9),
@@ -132,6 +143,29 @@ def test_a_wrong_answer_is_caught(build, monkeypatch):
     monkeypatch.setattr(components, "FULL_BASIS_LIMIT", 0)
     with pytest.raises(InputError, match="No method"):
         spectrum(graph, k=6)
+
+
+@pytest.mark.usefixtures("no_dense_rescue")
+def test_a_cut_placed_too_low_gives_no_wrong_answer(build, monkeypatch):
+    graph = build(HARD["scale-free"]())
+    truth = np.linalg.eigvalsh(laplacian(graph).toarray())
+    monkeypatch.setattr(iterative, "methods_for", lambda problem: (polynomial,))
+    monkeypatch.setattr(transforms, "_landmarks", lambda *_: (truth[1], truth[3:5].mean(), 2))
+    with pytest.raises(InputError, match="No method"):
+        spectrum(graph, k=9)
+
+
+@pytest.mark.usefixtures("no_dense_rescue")
+@pytest.mark.parametrize("method", [factorized, polynomial])
+def test_repeats_among_simple_eigenvalues_are_found(build, monkeypatch, method):
+    """Six equal tails on one node give a fivefold eigenvalue, and no luck with round-off is needed."""
+    tailed = HARD["scale-free"]()
+    for tail in range(6):
+        nx.add_path(tailed, [0, (tail, 0), (tail, 1), (tail, 2)])
+    monkeypatch.setattr(iterative, "methods_for", lambda problem: (method,))
+    s = spectrum(graph := build(tailed), k=12)
+    assert_right(graph, "symmetric", s)
+    assert np.bincount(s.eigenspaces).max() == 5
 
 
 def test_progress_is_reported_and_can_stop_the_work():

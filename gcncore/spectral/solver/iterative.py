@@ -3,14 +3,13 @@
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
-from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from gcncore.arrays import Floats
 from gcncore.progress import Progress
+from gcncore.spectral.solver.lanczos import Operator, highest
 from gcncore.spectral.solver.problem import EQUAL, Modes, Problem
 from gcncore.spectral.solver.transforms import (
     SHIFT,
-    Operator,
     Spend,
     Transform,
     Unsolved,
@@ -91,53 +90,43 @@ def _meter(problem: Problem, count: int, progress: Progress) -> Spend:
 
 def _with_all_repeats(problem: Problem, operator: Operator, count: int) -> Modes:
     """Lanczos sees one copy of a repeated eigenvalue, and the others only by luck. So search again from a
-    new start, at right angles to the modes in hand, until what turns up is no lower than they are."""
+    new start, at right angles to the modes in hand, until nothing turns up that is lower than they are."""
     random = np.random.default_rng(0)
     values: Floats = np.empty(0)
     vectors: Floats = np.empty((problem.size, 0))
-    wanted = count
     for _ in range(2 * count + 10):
-        outside = _projection(np.vstack([problem.null, vectors.T]))
-        found, directions = _search(problem, operator, outside, wanted, random)
-        if len(values) == count and found[0] >= values[-1] * (1 - EQUAL):
+        known, lacking = np.vstack([problem.null, vectors.T]), count - len(values)
+        if len(known) == problem.size:
             return values, vectors
-        missed = len(values) == count
-        values, vectors = problem.sharpened(*problem.ritz(np.hstack([vectors, directions])))
-        values, vectors = values[:count], vectors[:, :count]
-        wanted = max(count - len(values), min(count, 8) if missed else 1)
+        floor = None if lacking else (1 - 1e-6) * float(known[-1] @ operator(known[-1]))
+        found, directions = _search(problem, operator, known, lacking or count, floor, random)
+        if not lacking and not (found < values[-1] * (1 - EQUAL)).any():
+            return values, vectors
+        if len(values):
+            found, directions = problem.sharpened(*problem.ritz(np.hstack([vectors, directions])))
+        values, vectors = found[:count], directions[:, :count]
     raise Unsolved
 
 
 def _search(
-    problem: Problem, operator: Operator, outside: Operator, count: int, random: np.random.Generator
+    problem: Problem,
+    operator: Operator,
+    known: Floats,
+    count: int,
+    floor: float | None,
+    random: np.random.Generator,
 ) -> Modes:
     """One run of Lanczos, and those of its modes that stand up to L itself."""
-    n = problem.size
-    deflated = LinearOperator((n, n), lambda x: outside(operator(outside(x))), dtype=float)
-    start, room = outside(random.standard_normal(n)), min(n - 1, max(2 * count + 1, count + 20))
-    try:
-        gains, basis = eigsh(deflated, count, which="LA", v0=start, ncv=room, tol=1e-10, maxiter=300)
-    except ArpackError as error:
-        gains, basis = getattr(error, "eigenvalues", np.empty(0)), getattr(error, "eigenvectors", None)
-    if len(gains):
-        trusted = basis[:, gains >= 1e-5 * gains.max()]  # the rest carry the round-off of the largest
-        values, vectors = problem.sharpened(*problem.ritz(_orthonormalized(outside(trusted))))
-        good = np.linalg.norm(problem.matrix @ vectors - vectors * values, axis=0) <= RESIDUAL * problem.bound
+    rows = highest(operator, known, count, floor, random)
+    if rows is not None:
+        if not len(rows):
+            return np.empty(0), rows.T
+        values, vectors = problem.sharpened(*problem.ritz(rows.T))
+        residuals = problem.matrix @ vectors
+        residuals -= vectors * values
+        good = np.einsum("ij,ij->j", residuals, residuals) <= (RESIDUAL * problem.bound) ** 2
         if good[0]:
-            return values[good], vectors[:, good]
+            return (values, vectors) if good.all() else (values[good], vectors[:, good])
     if count == 1:
         raise Unsolved
-    return _search(problem, operator, outside, 1, random)
-
-
-def _projection(rows: Floats) -> Operator:
-    """x ↦ the part of x at right angles to some orthonormal rows."""
-    return lambda x: x - rows.T @ (rows @ x)
-
-
-def _orthonormalized(basis: Floats) -> Floats:
-    """Nearly orthonormal columns, made exactly so."""
-    squares, directions = np.linalg.eigh(basis.T @ basis)
-    if squares[0] < 0.5:
-        raise Unsolved
-    return np.asarray(basis @ (directions / np.sqrt(squares)) @ directions.T)
+    return _search(problem, operator, known, 1, floor, random)

@@ -1,8 +1,11 @@
 """The top of the spectrum, for which no vector is needed."""
 
+from itertools import islice
+
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
 
+from gcncore.spectral.solver.lanczos import recurrence
 from gcncore.spectral.solver.problem import Problem
 
 _MOST_STEPS = 2_000
@@ -16,18 +19,12 @@ def largest_value(problem: Problem) -> float:
     if not problem.adjacency.nnz:
         return 0.0
     L = problem.matrix / problem.bound
-    now = np.random.default_rng(0).standard_normal(problem.size)
-    before, now, beta = np.zeros(problem.size), now / np.linalg.norm(now), 0.0
+    steps = recurrence(L.__matmul__, np.random.default_rng(0).standard_normal(problem.size))
     alphas, betas = np.empty(_MOST_STEPS), np.empty(_MOST_STEPS)
-    for step in range(_MOST_STEPS):
-        after = L @ now
-        after -= beta * before
-        alphas[step] = now @ after
-        after -= alphas[step] * now
-        betas[step] = beta = float(np.linalg.norm(after))
+    for step, (alpha, beta) in enumerate(islice(steps, _MOST_STEPS)):
+        alphas[step], betas[step] = alpha, beta
         if beta < 1e-9 or step % 10 == 9:
             top, vector = eigh_tridiagonal(alphas[: step + 1], betas[:step], False, "i", (step, step))
             if beta * abs(vector[-1, 0]) < 1e-9:
                 break
-        before, now = now, after / beta
     return min(float(top[0]), 1.0) * problem.bound

@@ -67,9 +67,9 @@ class Problem:
 
     def ritz(self, basis: Floats) -> Modes:
         """The best eigenpairs within the span of some orthonormal columns (Rayleigh–Ritz)."""
-        B = self.incidence
-        blocks = np.array_split(basis, min(basis.shape[1], 1 + B.shape[0] * basis.shape[1] // 2**23), axis=1)
-        values, rotation = np.linalg.eigh(np.hstack([basis.T @ (B.T @ (B @ block)) for block in blocks]))
+        B, basis, step = self.incidence, np.ascontiguousarray(basis), 1 + 2**19 // basis.shape[1]
+        differences = (B[first : first + step] @ basis for first in range(0, B.shape[0], step))
+        values, rotation = np.linalg.eigh(sum(block.T @ block for block in differences))
         return values, basis @ rotation
 
     def sharpened(self, values: Floats, vectors: Floats) -> Modes:

@@ -1,4 +1,4 @@
-"""Three operators f(L), each with f falling, whose largest eigenvalues Lanczos finds quickly.
+"""Three operators f(L), whose largest eigenvalues Lanczos finds quickly. Where f is positive, it falls.
 
 Each takes a connected problem, the number of modes wanted, and `spend`, which it calls with
 roughly the number of multiplications that it has done.
@@ -7,19 +7,23 @@ roughly the number of multiplications that it has done.
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, eye_array, triu
+from scipy.linalg import eigh_tridiagonal
+from scipy.sparse import coo_array, csc_array, csr_array, eye_array, triu
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.sparse.linalg import LinearOperator, cg, splu
 
 from gcncore.arrays import Floats
+from gcncore.spectral.solver.lanczos import Operator, recurrence
 from gcncore.spectral.solver.problem import Problem
 
-Operator = Callable[[Floats], Floats]
 Spend = Callable[[float], None]
 Transform = Callable[[Problem, int, Spend], Operator]
 
 SHIFT = 1e-13
 """The share of λmax that is added to the diagonal, so that round-off leaves every pivot positive."""
+
+_STEEPNESS = 1.8
+"""The polynomial climbs to about cosh(2 × this). Steeper means fewer Lanczos steps, but more products."""
 
 
 class Unsolved(Exception):
@@ -35,6 +39,7 @@ def factorized(problem: Problem, count: int, spend: Spend) -> Operator:
             csc_array(shifted),
             permc_spec="COLAMD" if has_hubs else "MMD_AT_PLUS_A",  # minimum degree is quadratic in a hub
             diag_pivot_thresh=0,
+            panel_size=2,
             options={"SymmetricMode": True},
         )
     except (RuntimeError, MemoryError) as error:
@@ -48,37 +53,62 @@ def factorized(problem: Problem, count: int, spend: Spend) -> Operator:
 
 
 def polynomial(problem: Problem, count: int, spend: Spend) -> Operator:
-    """A Chebyshev polynomial that is within ±1 above the wanted eigenvalues and climbs below them.
+    """T(L) − I, for a Chebyshev polynomial T that is within ±1 above the wanted eigenvalues and climbs below.
 
     It needs no more memory than the graph, and suits graphs in which every node is near every other.
-    The j-th Ritz value of any subspace is at least λ_j, so a few rough rounds place the cut safely.
+    The degree is odd, so that an eigenvalue beyond the estimated top gets a negative gain and does no harm.
     """
+    L = _in_strips(problem.matrix)
+    lowest, cut, top = _landmarks(problem, L, count, spend)
+    degree = int(np.clip(_STEEPNESS * np.sqrt((top - cut) / (cut - lowest)), 3, 200)) | 1
+    twice = _in_strips(((top + cut) * eye_array(problem.size) - 2 * problem.matrix) * (2 / (top - cut)))
+    entries = twice.nnz
 
-    def damping(lowest: float, cut: float) -> Operator:
-        top = max(problem.bound, 1.5 * cut)
-        twice = csr_array(((top + cut) * eye_array(problem.size) - 2 * problem.matrix) * (2 / (top - cut)))
-        degree = int(np.clip(2.5 * np.sqrt((top - cut) / (cut - lowest)), 2, 200))
+    def apply(x: Floats) -> Floats:
+        before, now = x, twice @ x / 2
+        for _ in range(degree - 1):
+            spend(entries)
+            after = twice @ now
+            after -= before
+            before, now = now, after
+        return np.asarray(now - x)
 
-        def apply(x: Floats) -> Floats:
-            before, now = x, twice @ x / 2
-            for _ in range(degree - 1):
-                spend(twice.nnz * x.size / len(x))
-                after = twice @ now
-                after -= before
-                before, now = now, after
-            return np.asarray(now)
+    return apply
 
-        return apply
 
-    block: Floats = np.random.default_rng(0).standard_normal((problem.size, count + 8))
-    for remaining in (3, 2, 1, 0):
-        block -= np.outer(problem.null, problem.null @ block)
-        block = _orthonormal(block)
-        values = np.linalg.eigvalsh(block.T @ (problem.matrix @ block))
-        cut = 1.02 * values[-1] + SHIFT * problem.bound
-        if remaining:
-            block = damping(0, cut)(block)
-    return damping(values[0] - (cut - values[0]), cut)
+def _landmarks(problem: Problem, L: coo_array, count: int, spend: Spend) -> tuple[float, float, float]:
+    """Roughly λ₂, a cut with over `count` eigenvalues below it, and λmax, by Lanczos's quadrature.
+
+    A Gaussian start has a weight of about 1 on each eigenvector. The weights of the Ritz values up to one
+    of them are at most the weight of the eigenvalues below the next (Chebyshev, Markov and Stieltjes).
+    """
+    start = np.random.default_rng(1).standard_normal(problem.size)
+    start -= (problem.null @ start) * problem.null
+    alphas, betas = [], []
+    for alpha, beta in recurrence(L.__matmul__, start):
+        spend(L.nnz)
+        alphas.append(alpha)
+        betas.append(beta)
+        if (ended := beta < 1e-9 * problem.bound or len(alphas) == 400) or len(alphas) % 20 == 0:
+            values, S = eigh_tridiagonal(alphas, betas[:-1])
+            first, last = np.searchsorted(np.cumsum(S[0] ** 2) * (start @ start), [1e-6, 2 * count + 20])
+            if ended or last - first >= 4:
+                break
+    cut = values[min(last + 1, len(values) - 1)]
+    cut += 0.1 * (cut - values[first]) + 1e-3 * cut + SHIFT * problem.bound
+    top = min(problem.bound, 1.01 * (values[-1] + beta * abs(S[-1, -1])))
+    return values[first], cut, max(top, 1.5 * cut)
+
+
+def _in_strips(matrix: csr_array) -> coo_array:
+    """A symmetric matrix with its entries in an order that makes products twice as fast.
+
+    Each strip of rows fits the processor's cache, and within it the entries go column by column, so that no
+    sum waits for the one before.
+    """
+    entries = matrix.tocoo()
+    order = np.argsort((entries.col >> 16).astype(np.uint16), kind="stable")
+    return coo_array((entries.data[order], (entries.col[order], entries.row[order])), shape=matrix.shape)
 
 
 def through_tree(problem: Problem, count: int, spend: Spend) -> Operator:
@@ -120,9 +150,3 @@ def through_tree(problem: Problem, count: int, spend: Spend) -> Operator:
         return to_nodes(y)
 
     return solve
-
-
-def _orthonormal(block: Floats) -> Floats:
-    """A basis of the columns' span, from their Gram matrix: quick, and enough for independent columns."""
-    squares, directions = np.linalg.eigh(block.T @ block)
-    return np.asarray(block @ (directions / np.sqrt(np.maximum(squares, 1e-15 * squares[-1]))))
