@@ -1,37 +1,31 @@
-"""The layout beside NetworkX's spring layout on Cora, or its growth on scale-free graphs.
+"""The layout of Cora, beside NetworkX's spring layout."""
 
-python benchmarks/layout.py
-python benchmarks/layout.py --nodes 10000 100000 1000000
-"""
+from functools import partial
 
-import argparse
-import time
-import tracemalloc
-from statistics import median
-
-import networkx as nx
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial import KDTree
 
-from gcncore.datasets.catalog import example
-from gcncore.datasets.random_graphs import scale_free
+from benchmarks.measuring import Contender, Row, Work
+from gcncore import example
 from gcncore.visual.layout import computed_layout
 
 
-def timed(work):
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
+def ours(settings):
+    cora = example("cora")
+    return Work(lambda: computed_layout(cora), partial(quality, cora))
 
 
-def peak_megabytes(work):
-    """What a second, traced run allocates at most, beyond its input."""
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
+def networkx(settings):
+    import networkx as nx
+
+    cora = example("cora")
+    peer = nx.from_scipy_sparse_array(cora.adjacency)
+    return Work(lambda: np.array(list(nx.spring_layout(peer, seed=0).values())), partial(quality, cora))
+
+
+def quality(graph, positions):
+    return stress(graph, positions), class_agreement(graph, positions)
 
 
 def stress(graph, positions):
@@ -48,44 +42,15 @@ def class_agreement(graph, positions):
     return (codes[KDTree(positions).query(positions, 11)[1][:, 1:]] == codes[:, None]).mean()
 
 
-def beside_networkx():
-    cora = example("cora")
-    peer = nx.from_scipy_sparse_array(cora.adjacency)
-    methods = {
-        "gcncore": (lambda: computed_layout(cora), 7),
-        f"NetworkX {nx.__version__}": (lambda: np.array(list(nx.spring_layout(peer, seed=0).values())), 1),
-    }
-    print(f"{'Cora':16} {'seconds':>8} {'peak MB':>8} {'stress':>7} {'same class nearby':>18}")
-    seconds = []
-    for name, (work, repeats) in methods.items():
-        times, results = zip(*(timed(work) for _ in range(repeats)), strict=True)
-        seconds.append(median(times))
-        quality = f"{stress(cora, results[0]):7.3f} {class_agreement(cora, results[0]):18.1%}"
-        print(f"{name:16} {seconds[-1]:8.3f} {peak_megabytes(work):8.0f} {quality}")
-    chance = ((np.bincount(cora.labels.codes) / cora.node_count) ** 2).sum()
-    print(
-        f"{seconds[1] / seconds[0]:.0f}× as fast (target 30×). By chance, {chance:.1%} would share a class."
+def compare(ours, theirs):
+    """Two layouts are never the same, so ours must be the better by both measures."""
+    words = f"stress {ours[0]:.3f} against {theirs[0]:.3f}; "
+    words += f"same class nearby {ours[1]:.0%} against {theirs[1]:.0%}"
+    return ours[0] < theirs[0] and ours[1] > theirs[1], words
+
+
+ROWS = {
+    "layout": Row(
+        "Layout of Cora", Contender("gcncore", ours, 7), (Contender("NetworkX", networkx, 1, 30),), compare
     )
-
-
-def growth(node_counts):
-    print(f"{'nodes':>10} {'edges':>10} {'seconds':>8} {'peak MB':>8}")
-    for nodes in node_counts:
-        graph = scale_free(nodes, links=5, seed=0)
-
-        def work(graph=graph):
-            return computed_layout(graph)
-
-        print(
-            f"{nodes:10,} {graph.edge_count:10,} {timed(work)[0]:8.2f} {peak_megabytes(work):8.0f}",
-            flush=True,
-        )
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--nodes", type=int, nargs="+", help="measure growth at these sizes instead")
-    if node_counts := parser.parse_args().nodes:
-        growth(node_counts)
-    else:
-        beside_networkx()
+}

@@ -1,96 +1,57 @@
-"""Time and memory of reading a weighted CSV edge list, beside NetworkX.
-
-    python benchmarks/reading.py [--formats]
-
-Each reading runs in a fresh process, and the best of three counts. The time leaves out imports, and the
-memory is the peak of the whole process.
-"""
-
-import argparse
-import resource
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable
-from pathlib import Path
+"""Reading a weighted CSV edge list into a sparse matrix, beside NetworkX."""
 
 import numpy as np
 
-SIZES = (100_000, 1_000_000)
+from benchmarks.measuring import Contender, Row, Work
+
+EDGES = 1_000_000
 
 
-def gcncore_reader() -> Callable[[Path], int]:
+def edge_list(folder):
+    """Distinct random edges with a mean degree of 10, text ids and no loops."""
+    if not (path := folder / "weighted.csv").exists():
+        random, n = np.random.default_rng(0), EDGES // 5
+        u, step = np.divmod(random.choice(n * (n // 2 - 1), EDGES, replace=False), n // 2 - 1)
+        edges = zip(u, (u + step + 1) % n, random.uniform(0.1, 10, EDGES), strict=True)
+        with path.open("w") as file:
+            file.writelines(f"n{a},n{b},{weight:.3f}\n" for a, b, weight in edges)
+    return path
+
+
+def ours(settings):
     from gcncore.io.reading import Upload, import_graph, read_graph
 
+    path = edge_list(settings.folder)
     import_graph(Upload("warm.csv", b"a,b,1"))  # loads the libraries
-    return lambda path: read_graph(path).edge_count
+    return Work(lambda: read_graph(path), lambda graph: by_id(graph.adjacency, graph.ids))
 
 
-def networkx_reader() -> Callable[[Path], int]:
+def networkx(settings):
     import networkx as nx
 
-    def read(path: Path) -> int:
+    def read():
         graph = nx.read_edgelist(path, delimiter=",", data=[("weight", float)])
-        return int(nx.to_scipy_sparse_array(graph).nnz) // 2
+        return nx.to_scipy_sparse_array(graph), list(graph)
 
-    nx.to_scipy_sparse_array(nx.path_graph(2))  # loads SciPy
-    return read
-
-
-READERS = {"gcncore": gcncore_reader, "networkx": networkx_reader}
+    path = edge_list(settings.folder)
+    return Work(read, lambda result: by_id(*result))
 
 
-def write_edges(path: Path, count: int) -> None:
-    """Random edges with a mean degree of 10, text ids and no loops."""
-    rng, n = np.random.default_rng(0), count // 5
-    u = rng.integers(n, size=count)
-    v, weights = (u + rng.integers(1, n, size=count)) % n, rng.uniform(0.1, 10, count)
-    with path.open("w") as file:
-        file.writelines(f"n{a},n{b},{w:.3f}\n" for a, b, w in zip(u, v, weights, strict=True))
+def by_id(adjacency, ids):
+    order = np.argsort(ids)
+    return adjacency[order][:, order]
 
 
-def in_a_process(*arguments: object) -> list[float]:
-    command = [sys.executable, __file__, "--child", *map(str, arguments)]
-    return [float(word) for word in subprocess.check_output(command).split()]
+def compare(A, B):
+    same = A.shape == B.shape and abs(A - B).max() < 1e-12
+    return same, "the same matrix" if same else "the matrices differ"
 
 
-def child(job: str, path: str, *more: str) -> None:
-    if job == "convert":
-        from gcncore.io.reading import read_graph
-        from gcncore.io.writing import write_graph
-
-        write_graph(read_graph(path), more[0])
-        return
-    read, start = READERS[job](), time.perf_counter()
-    edges = read(Path(path))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(time.perf_counter() - start, peak, edges)
-
-
-def main(formats: bool) -> None:
-    print(
-        "| Edges | Format | Seconds | Peak MB | NetworkX seconds | NetworkX MB | Speed-up |\n"
-        + "|---" * 7
-        + "|"
+ROWS = {
+    "reading": Row(
+        "Reading a CSV of 1,000,000 edges",
+        Contender("gcncore", ours, 3),
+        (Contender("NetworkX", networkx, 3, 3),),
+        compare,
     )
-    with tempfile.TemporaryDirectory() as folder:
-        for count in SIZES:
-            write_edges(path := Path(folder, "edges.csv"), count)
-            runs = [[in_a_process(reader, path) for reader in READERS] for _ in range(3)]
-            (ours, memory, edges), (theirs, their_memory, their_edges) = map(min, zip(*runs, strict=True))
-            assert edges == their_edges
-            peer = f"{theirs:.2f} | {their_memory:.0f} | {theirs / ours:.1f}×"
-            print(f"| {count:,} | csv | {ours:.2f} | {memory:.0f} | {peer} |", flush=True)
-            for format in ("graphml", "gexf", "json") if formats else ():
-                in_a_process("convert", path, other := path.with_suffix(f".{format}"))
-                seconds, memory, _ = in_a_process("gcncore", other)
-                print(f"| {count:,} | {format} | {seconds:.2f} | {memory:.0f} | | | |", flush=True)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--formats", action="store_true", help="also time GraphML, GEXF and JSON, once each")
-    parser.add_argument("--child", nargs="+", help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    child(*arguments.child) if arguments.child else main(arguments.formats)
+}
