@@ -35,7 +35,7 @@ class Course:
     def open(self, name: str) -> None:
         self.name = name
         self.go(0)
-        self.revealed = False
+        self.revealed = self.editing = False
 
     def go(self, step: int, view: int = 0) -> None:
         """To the nearest place that exists. Training in the view that is left stops."""

@@ -11,15 +11,16 @@ from dashboard import controls, exports, pages, text
 from dashboard.downloads import file_stem
 from dashboard.lessons import handout, rehearsal, wording
 from dashboard.lessons.course import Course
-from dashboard.lessons.files import lesson_text, read_lesson
+from dashboard.lessons.files import BYTES, lesson_text, read_lesson
 from dashboard.lessons.lesson import Lesson, Step
 from dashboard.state import OWN, of_visit
 from gcncore.errors import InputError
 from gcncore.io.options import Upload
+from gcncore.limits import MB
 
 
 def show(now: Course) -> None:
-    left, right = st.columns([1.6, 1], gap="large")
+    left, right = st.columns([1.4, 1], gap="medium")
     with right:
         _files(now)
     with left:
@@ -50,7 +51,9 @@ def _files(now: Course) -> None:
         text.aside("One text file with every step, and your own graphs too.")
         if not lesson.is_small:
             st.warning("Its graphs are too large for the browser to keep. Save it before you leave.")
-    st.file_uploader("Open a lesson", key="lesson.file", on_change=partial(_open, now))
+    st.file_uploader(
+        "Open a lesson", key="lesson.file", max_upload_size=BYTES.most // MB, on_change=partial(_open, now)
+    )
     if problems := of_visit("lesson errors", list[str]):
         text.error(problems.pop())
     if lesson.steps:

@@ -125,6 +125,6 @@ def offer_tour(lessons: Any) -> None:
             taken = st.button("Take the tour", type="primary")
             st.button("No thanks", on_click=partial(setattr, now, "tour_offered", False), type="tertiary")
     if taken:
-        now.tour_offered = now.editing = False
+        now.tour_offered = False
         now.open("tour")
         st.switch_page(lessons)

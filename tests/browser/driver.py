@@ -13,15 +13,18 @@ PATIENCE = 40_000
 expect.set_options(timeout=PATIENCE)
 
 
-@contextmanager
 def running_app(*arguments, **options):
     """The address and the process of `gcncore app`."""
+    command = [sys.executable, "-m", "gcncore", "app", *arguments, "--no-browser"]
+    return running(lambda port: [*command, "--port", str(port)], **options)
+
+
+@contextmanager
+def running(command_for, **options):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    process = subprocess.Popen(
-        [sys.executable, "-m", "gcncore", "app", *arguments, "--port", str(port), "--no-browser"], **options
-    )
+    process = subprocess.Popen(command_for(port), **options)
     address = f"http://127.0.0.1:{port}"
     try:
         for _ in range(PATIENCE // 50):

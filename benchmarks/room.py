@@ -1,0 +1,175 @@
+"""A class on one server: how long 50 visitors wait while 5 more train, and memory over 200 trainings.
+
+Run it as `python -m benchmarks.room`. Visitors speak Streamlit's own protocol on loopback, with no browser.
+The peer is a Streamlit script with one slider and no work, under the same visitors.
+"""
+
+import asyncio
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import psutil
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import connect
+
+from dashboard.server import flags
+from tests.browser.driver import running, running_app
+
+THINKING = 5.0
+"""The mean of the seconds between a visitor's moves."""
+MOVES = [
+    ("modes", "", "Mode", 1, 33),
+    ("filters", "", "Time τ", 0, 50),
+    ("filters", "graph=block-model", "Added noise", 0, 3),
+    ("convolution", "convolution.tab=Weisfeiler-Lehman", "Seed of the weights", 0, 999),
+    ("modes", "graph=cora", "Mode", 78, 120),
+]
+"""A page, a link's query, and a control with its range."""
+
+
+class Visitor:
+    def __init__(self, address: str, page: str, query: str = "") -> None:
+        self.address, self.page, self.query = address, page, query
+        self.widgets, self.timers, self.hash = {}, {}, ""
+
+    async def __aenter__(self) -> "Visitor":
+        address = f"{self.address.replace('http', 'ws')}/_stcore/stream"
+        self.socket = await connect(
+            address, origin=self.address, max_size=None, proxy=None, ping_interval=None
+        )
+        await self.rerun(BackMsg())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.socket.close()
+
+    async def rerun(self, request: BackMsg) -> float:
+        """The seconds until the page has been drawn."""
+        state, start = request.rerun_script, time.perf_counter()
+        state.page_name, state.page_script_hash, state.query_string = self.page, self.hash, self.query
+        await self.socket.send(request.SerializeToString())
+        async for data in self.socket:
+            message = ForwardMsg.FromString(data)
+            kind = message.WhichOneof("type")
+            if kind == "new_session":
+                timers = {}
+            elif kind == "navigation":
+                self.hash = message.navigation.page_script_hash
+            elif kind == "auto_rerun":
+                timers[message.auto_rerun.fragment_id] = message.auto_rerun.interval
+            elif kind == "delta" and (name := message.delta.new_element.WhichOneof("type")):
+                assert name != "exception", "the page failed"
+                if name in ("slider", "number_input", "button"):
+                    widget = getattr(message.delta.new_element, name)
+                    self.widgets[widget.label] = name, widget.id
+            elif kind == "script_finished" and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                self.timers = (
+                    timers if message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY else self.timers
+                )
+                break
+        return time.perf_counter() - start
+
+    async def use(self, label: str, value: float = 0) -> float:
+        request, (kind, key) = BackMsg(), self.widgets[label]
+        state = request.rerun_script.widget_states.widgets.add(id=key)
+        if kind == "slider":
+            state.double_array_value.data.append(value)
+        elif kind == "number_input":
+            state.double_value = round(value)
+        else:
+            state.trigger_value = True
+        return await self.rerun(request)
+
+    async def train(self, seed: int) -> None:
+        """Press Start, and ask for each live picture as a browser does."""
+        await self.use("Seed", seed)
+        await self.use("Start")
+        while self.timers:
+            fragment, interval = next(iter(self.timers.items()))
+            await asyncio.sleep(interval)
+            request = BackMsg()
+            request.rerun_script.fragment_id, request.rerun_script.is_auto_rerun = fragment, True
+            await self.rerun(request)
+
+
+async def explore(address: str, move: tuple, seed: int, until: float) -> list[float]:
+    (page, query, label, low, high), chance, waits = move, random.Random(seed), []
+    await asyncio.sleep(chance.uniform(0, 2 * THINKING))
+    async with Visitor(address, page, query) as visitor:
+        while time.monotonic() < until:
+            await asyncio.sleep(chance.expovariate(1 / THINKING))
+            waits.append(await visitor.use(label, round(chance.uniform(low, high), 1)))
+    return waits
+
+
+async def keep_training(address: str, query: str, until: float, most: int = 10**6) -> int:
+    done = 0
+    async with Visitor(address, "train", query) as visitor:
+        while time.monotonic() < until and done < most:
+            await visitor.train(done := done + 1)
+    return done
+
+
+async def lecture(address: str, moves: list[tuple], trainers: int, seconds: float) -> str:
+    for page, query, *_ in moves:
+        async with Visitor(address, page, query):
+            pass
+    if trainers:
+        await keep_training(address, "", np.inf, 1)
+    until, queries = time.monotonic() + seconds, ["graph=cora", "graph=block-model", ""]
+    training = asyncio.gather(*(keep_training(address, queries[at % 3], until) for at in range(trainers)))
+    waits = np.concatenate(
+        await asyncio.gather(*(explore(address, moves[at % len(moves)], at, until) for at in range(50)))
+    )
+    middle, slow = 1000 * np.percentile(waits, [50, 95])
+    trained = sum(await training)
+    return f"{len(waits)} moves, median {middle:.0f} ms, 95th percentile {slow:.0f} ms; {trained} trainings"
+
+
+async def memory_by_training(address: str, server: psutil.Process) -> list[int]:
+    """Twenty visitors in turn train ten times each, and leave."""
+    sizes = []
+    for _ in range(20):
+        await keep_training(address, "graph=block-model&train.speed=0", np.inf, 10)
+        sizes.append(round(server.memory_info().rss / 1e6))
+    return sizes
+
+
+@contextmanager
+def bare_streamlit() -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        (script := Path(folder, "bare.py")).write_text("import streamlit as st\nst.slider('x', 0.0, 50.0)\n")
+        command = [sys.executable, "-m", "streamlit", "run", str(script)]
+        with running(lambda port: command + flags("127.0.0.1", port, False), stdout=subprocess.DEVNULL) as (
+            address,
+            _,
+        ):
+            yield address
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=90)
+    parser.add_argument("--no-memory", action="store_true", help="skip the 200 trainings")
+    arguments = parser.parse_args()
+    with running_app(stdout=subprocess.DEVNULL) as (address, process):
+        server = psutil.Process(process.pid)
+        print("gcncore:", asyncio.run(lecture(address, MOVES, 5, arguments.seconds)))
+        print(f"Server: {server.memory_info().rss / 1e6:.0f} MB, {sum(server.cpu_times()[:2]):.0f} s of CPU")
+        if not arguments.no_memory:
+            print("MB after every ten more trainings:", *asyncio.run(memory_by_training(address, server)))
+    with bare_streamlit() as address:
+        print("One bare slider:", asyncio.run(lecture(address, [("", "", "x", 0, 50)], 0, 20)))
+
+
+if __name__ == "__main__":
+    main()
