@@ -42,7 +42,7 @@ def paint_captions(sheet: Sheet, view: PanelView) -> None:
     sheet.text(cell.centre[0], cell.y + 13, title, size, align="center", bold=True)
     if view.panel["axes"]:
         ink, (x, y) = sheet.theme.faint(0.8 * view.morph**4), view.area.centre
-        room = view.area.width - (100 if view.track["zooms"] else 0)
+        room = view.area.width - (110 if view.track["zooms"] else 0)
         across, up = view.panel["axes"]
         across, up = shortened(across, room - 20, 14), shortened(up, view.area.height - 20, 14)
         x = min(x, view.area.x + room - measure(f"{across} →", 14) / 2)

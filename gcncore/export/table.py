@@ -9,7 +9,7 @@ from gcncore.export.lettering import measure, shortened, wrapped
 from gcncore.export.sheet import Box, Sheet
 from gcncore.export.theme import rgba
 
-_LARGEST, _SMALLEST = 16, 10
+_LARGEST, _SMALLEST, _LOWEST_ROW = 16, 10, 17
 _ROW, _PADDING, _WIDEST = 1.7, 0.45, 16
 """In sizes of the type."""
 
@@ -31,6 +31,8 @@ def draw_paragraphs(sheet: Sheet, prose: Mapping[str, Any], box: Box) -> None:
 def draw_table(sheet: Sheet, table: Mapping[str, Any], box: Box) -> None:
     """One with a caption is a matrix. In any other, the first row holds headings."""
     rows, caption = table["rows"], table["caption"]
+    if len(rows) > (most := max(int(box.height / _LOWEST_ROW), 5)):
+        rows = [*rows[: most - 1], [f"and {len(rows) - most + 1:,} more", *[""] * (len(rows[0]) - 1)]]
     widths = np.array([[measure(cell[:80], 1, True) for cell in row] for row in rows]).max(axis=0)
     widths = np.minimum(np.full_like(widths, widths.max()) if caption else widths, _WIDEST) + 2 * _PADDING
     height = min(box.height / (len(rows) + bool(caption)), _ROW * _LARGEST)

@@ -122,3 +122,17 @@ def test_the_share_menu_exports_the_view_as_it_was_left(visit, opened):
     view = opened(download("HTML"))
     expect(view.stage.locator("output")).to_have_text(app.stage.locator("output").inner_text())
     expect(view.page.locator(".chart .main-svg").first).to_be_visible()
+
+
+def test_the_tour_leaves_the_app_as_a_handout(visit, opened):
+    pytest.importorskip("torch")
+    app = visit("lessons")
+    app.select("Lesson", "tour")
+    app.page.get_by_text("Save, copy or open").click()
+    with app.page.expect_download(timeout=120_000) as started:
+        app.page.get_by_role("button", name="HTML", exact=True).click()
+    page = opened(started.value.path().read_bytes()).page
+    for number in range(1, 6):
+        expect(page.locator("h1")).to_contain_text(f"{number}. ")
+        expect(page.locator(".stage .legend")).not_to_be_empty()
+        page.keyboard.press("PageDown")

@@ -117,3 +117,11 @@ def test_a_broken_lesson_names_its_step(cli, lesson):
     Path("mine.toml").write_text(LESSON.replace("Waves.", "{nothing}"))
     assert "Step 2: The page has no number 'nothing'" in cli("export mine.toml out.pdf").refusal
     assert "Cannot read other.toml" in cli("export other.toml out.pdf").refusal
+
+
+def test_a_shipped_lesson_goes_by_its_name_unless_a_file_has_it(cli, lesson):
+    assert "A lesson says itself" in cli("export Tour out.pdf --run 1").refusal
+    Path("tour").mkdir()
+    assert "A lesson says itself" in cli("export tour out.pdf --run 1").refusal
+    Path("lecture").write_text("ann bob\nbob cy\n")
+    assert "bob" in shown(cli, "lecture")

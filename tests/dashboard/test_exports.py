@@ -25,7 +25,7 @@ def expected_words(slide):
         yield from (name for each in colourings for name in each.classes[:2])
         yield from (mark.label for panel in scene.panels for mark in panel.marks)
     for chart in slide.charts:
-        yield from (cell for row in chart.get("rows", ()) for cell in row)
+        yield from (cell for row in chart.get("rows", ())[:7] for cell in row)
         yield title_of(chart.get("figure", {}).get("layout", {}).get("xaxis", {}))
 
 

@@ -118,6 +118,12 @@ def test_points_stand_in_proportion_on_an_axis(kind, values):
     assert (low - middle) / (low - high) == pytest.approx(1 / 3, abs=0.005)
 
 
+def test_a_long_table_says_what_it_leaves_out():
+    table = {"rows": [[f"row {at}"] for at in range(100)], "caption": "", "stressed": []}
+    *rows, last = texts(export([Slide(charts=(table,))], "svg"))
+    assert last == f"and {100 - len(rows)} more"
+
+
 def test_a_heat_map_shows_its_numbers():
     scale = [[0, "#ffffff"], [1, "#0072b2"]]
     cells = {"type": "heatmap", "z": [[17, 3], [0, 17]], "colorscale": scale, "showscale": False}
