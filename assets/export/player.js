@@ -59,6 +59,7 @@ function show(wanted) {
   find("h1").textContent = step.title || document.title;
   for (const name of ["text", "sentence", "answer"]) find(`#${name}`).textContent = step[name];
   showFormula(step.formula);
+  find("footer").className = "";
   Object.assign(answer, { hidden: !step.answer, open: false });
   chooser.selectedIndex = number;
   find("#previous").disabled = number === 0;
@@ -96,6 +97,10 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   KEYS[event.key]();
 });
+// Where frames are separate things, such as modes, the words are about the one that was exported.
+addEventListener("gcncore-moment", () => eachTransport(({ timeline, moment }) => {
+  if (timeline && !timeline.smooth) find("footer").classList.toggle("stale", moment !== timeline.start);
+}));
 addEventListener("hashchange", () => show(addressed()));
 chooser.append(...steps.map((step, at) => element("option", {}, step.title.slice(0, 80) || `${at + 1}`)));
 chooser.onchange = () => show(chooser.selectedIndex);

@@ -42,30 +42,36 @@ def as_left(slide: Slide) -> Moment:
     )
 
 
-def moves(slide: Slide) -> bool:
+def browses(slide: Slide) -> bool:
+    """Whether its frames are separate things, such as modes. Its words are then about one of them."""
+    return any(not each.smooth for each in _timelines(slide).values())
+
+
+def _moves(slide: Slide) -> bool:
     return any(len(timeline.labels) > 1 for timeline in _timelines(slide).values()) or _sends(slide)
 
 
 def script(slides: Sequence[Slide]) -> list[list[Moment]]:
     """The moments of each slide. A step of a lesson waits to be read, plays, and then shows its answer."""
-    moving = max(sum(map(moves, slides)), 1)
-    scripts = []
-    for slide in slides:
+    played = [_moves(slide) and not (slide.title and browses(slide)) for slide in slides]
+    moving, scripts, read = max(sum(played), 1), [], ""
+    for slide, plays in zip(slides, played, strict=True):
         shapes = sum(
             len(scene.panels)
             * (min(scene.graph.node_count, MOST_NODES) + min(scene.graph.edge_count, MOST_EDGES))
             for scene in slide.scenes.values()
         )
         most = min(MOST_FRAMES, _FRAMES_IN_ALL // moving, _SHAPES_IN_ALL // moving // max(shapes, 1))
-        moments = _played(slide, max(most, FEWEST_FRAMES)) if moves(slide) else [as_left(slide)]
+        moments = _played(slide, max(most, FEWEST_FRAMES)) if plays else [as_left(slide)]
         moments = [replace(moment, answered=False) for moment in moments]
         timelines = _timelines(slide).values()
         if len(slides) > 1 or not all(timeline.loop for timeline in timelines):
-            moments[0] = _longer(moments[0], 0.5 + _reading(slide.title + slide.text))
+            moments[0] = _longer(moments[0], 0.5 + _reading(slide.title + slide.text * (slide.text != read)))
             moments[-1] = _longer(moments[-1], 1.5)
         if slide.answer:
             moments.append(_longer(replace(moments[-1], answered=True, ticks=RATE), _reading(slide.answer)))
         scripts.append(moments)
+        read = slide.text
     return scripts
 
 

@@ -1,13 +1,14 @@
 """A whole slide on a sheet: its words, stages and charts, as a still or as the frames of a film."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from gcncore.export.arrangement import places
 from gcncore.export.chart import Chart
 from gcncore.export.formula import outline
 from gcncore.export.lettering import wrapped
-from gcncore.export.motion import Moment, as_left, script
+from gcncore.export.motion import Moment, as_left, browses, script
 from gcncore.export.order import Order
 from gcncore.export.sheet import HEIGHT, WIDTH, Box, Pixels, Sheet
 from gcncore.export.slide import Slide
@@ -108,6 +109,8 @@ def film(order: Order) -> Iterator[tuple[Pixels, int]]:
     scripts = script(order.slides)
     done, count = 0, sum(map(len, scripts))
     for at, (slide, moments) in enumerate(zip(order.slides, scripts, strict=True)):
+        if browses(slide) and not slide.title:
+            slide = replace(slide, formula="", sentence="")
         picture = Picture(slide, order, order.place(at))
         sheet, shown = picture.sheet, None
         backdrop = charts = sheet.flatten()

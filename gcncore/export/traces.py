@@ -71,7 +71,10 @@ class Scatter(Series):
             trace.get("marker", {}),
         )
         self.dashes = _DASHES.get(self.line.get("dash"), ())
-        self.padding = (0.05 if "markers" in self.mode else 0.005, 0.06)
+        self.padding = (
+            0.05 if "markers" in self.mode else 0.005,
+            max(self.marker.get("size", 0) / 160, 0.06),
+        )
 
     def symbol(self) -> legend.Piece:
         if "lines" in self.mode:

@@ -32,7 +32,12 @@ def test_a_gif_glides_between_frames_and_ends_as_the_still():
 
 
 def test_separate_things_do_not_glide():
-    assert len(frames(export([moving_slide(smooth=False)], "gif", width=320))) == 3
+    slide = moving_slide(smooth=False, start=1)
+    film = export([slide], "gif", width=320)
+    assert len(frames(film)) == 3
+    assert export([replace(slide, sentence="True of the second.")], "gif", width=320) == film
+    ((only,),) = script([replace(slide, title="A step about the second")])
+    assert only.times == {"ring": 1}
 
 
 def test_a_step_waits_to_be_read_and_shows_its_answer_last():
