@@ -81,9 +81,12 @@ def query(page: str) -> tuple[str, bool]:
 
 
 def update(page: str) -> None:
-    """Streamlit's own way would add to the browser's history at every touch of a control."""
+    """Streamlit's own way would add to the browser's history at every touch of a control.
+
+    The same component holds the Present button, since each one costs every rerun a millisecond.
+    """
     came = arrival()
     if not came.settled and (SOURCE in came.link.settings or came.link.graph):
         came.pinned = shown().keys | came.link.settings.keys() | {SOURCE}
     came.settled = True
-    component("page/address.js")(key="address", data={"page": page, "query": query(page)[0]})
+    component("page/address.js")(key="address", data={"page": page, "query": query(page)[0]}, width="content")

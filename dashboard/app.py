@@ -10,9 +10,10 @@ if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
     sys.path.insert(0, root)
 
 from dashboard import address, cache, keeper, share
-from dashboard.assets import ASSETS, component
+from dashboard.assets import ASSETS
 from dashboard.lessons import page as lessons
 from dashboard.pages import PAGES, show
+from dashboard.pool import POOL
 from dashboard.state import use_store
 
 st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide", initial_sidebar_state=280)
@@ -30,13 +31,13 @@ cache.reserve_status()
 use_store(None)
 with backstage.container():
     address.tell()
-page.run()
+with POOL.drawing():
+    page.run()
 if name == "graph":
     lessons.offer_tour(pages["lessons"])
 with corner:
     if not st.context.is_embedded:
         share.menu(name)
-    component("page/presenter.js")(key="presenter", width="content")
-with backstage:
     address.update(name)
+with backstage:
     keeper.keep()

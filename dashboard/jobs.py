@@ -61,6 +61,8 @@ class Job(Generic[T]):
 
     def __call__(self, share: float, message: str) -> None:
         self.share, self.message = min(max(share, 0.0), 1.0), message
+        if self._visitor is not None:
+            POOL.give_way()
         with self._change:
             self._await_turn()
             self._steps, self._stepped_at, self.message = self._steps - 1, time.monotonic(), message
@@ -213,7 +215,7 @@ def watch(job: Job[T] | None, draw: Callable[[], None]) -> None:
         return
     queueing = bool(job.place)
 
-    @st.fragment(run_every=1 if queueing else _POLL_SECONDS)
+    @st.fragment(run_every=1 if queueing or POOL.crowded else _POLL_SECONDS)
     def live() -> None:
         if not job.active or queueing != bool(job.place):
             st.rerun()

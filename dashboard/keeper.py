@@ -24,10 +24,9 @@ def keep() -> None:
     own = visitor.own
     if own is arrival().link.graph:  # a link's graph takes the kept one's place only once it is edited
         own = _displaced().get("graph", own)
-    _keep("graph", packed(own), _restore_graph, lasting=True)
-    _keep("settings", visitor.settings, _restore_settings, lasting=False)
-    _keep("lesson", once("lesson", now.own, _packed_lesson), _restore_lesson, lasting=True)
-    _keep("toured", not now.tour_offered or None, _restore_tour, lasting=True)
+    lesson, toured = once("lesson", now.own, _packed_lesson), not now.tour_offered or None
+    _keep({"graph": packed(own), "lesson": lesson, "toured": toured}, lasting=True)
+    _keep({"settings": visitor.settings}, lasting=False)
 
 
 def _packed_lesson(lesson: Lesson) -> str | None:
@@ -37,24 +36,24 @@ def _packed_lesson(lesson: Lesson) -> str | None:
     return lesson_text(lesson) if lesson.is_small else None
 
 
-def _keep(name: str, value: object, restore: Callable[[Any, bool], None], lasting: bool) -> None:
-    restored: set[str] = of_visit("restored", set)
+def _keep(values: dict[str, object], lasting: bool) -> None:
+    """What is lasting is large and changes seldom, so it travels apart from the rest."""
+    restored, key = of_visit("restored", set[bool]), f"keeper:{lasting}"
 
     def receive() -> None:
-        kept = st.session_state[f"keeper:{name}"].get("kept")
-        if kept and name not in restored:
-            restored.add(name)
-            with suppress(TypeError, ValueError, AttributeError):  # what a browser kept may be anything
-                restore(kept["value"], kept["ofTab"])
+        if (kept := st.session_state[key].get("kept")) and lasting not in restored:
+            restored.add(lasting)
+            for name in values:
+                with suppress(KeyError, TypeError, ValueError, AttributeError):  # it may be anything
+                    _RESTORE[name](kept[name]["value"], kept[name]["ofTab"])
 
     data = {
-        "name": name,
+        "values": values,
         "owner": own_session().token,
-        "value": value,
         "lasting": lasting,
-        "restored": name in restored,
+        "restored": lasting in restored,
     }
-    component("page/keeper.js")(key=f"keeper:{name}", data=data, on_kept_change=receive)
+    component("page/keeper.js")(key=key, data=data, on_kept_change=receive)
 
 
 def _displaced() -> dict[str, Graph]:
@@ -85,3 +84,11 @@ def _restore_lesson(text: str, of_this_tab: bool) -> None:
 
 def _restore_tour(toured: bool, of_this_tab: bool) -> None:
     course().tour_offered = False
+
+
+_RESTORE: dict[str, Callable[[Any, bool], None]] = {
+    "graph": _restore_graph,
+    "settings": _restore_settings,
+    "lesson": _restore_lesson,
+    "toured": _restore_tour,
+}

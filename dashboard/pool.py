@@ -2,7 +2,13 @@
 
 import os
 import threading
-from collections.abc import Hashable
+import time
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+
+_QUICK_SECONDS = 1.0
+"""A page that takes longer is waiting for something, and holds no training back."""
+_GIVING_WAY = 0.04
 
 
 class Pool:
@@ -11,7 +17,30 @@ class Pool:
     def __init__(self, size: int) -> None:
         self.size = size
         self._line: dict[Hashable, set[Hashable]] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
+        self._pages: list[float] = []
+
+    @property
+    def crowded(self) -> bool:
+        return len(self._line) > self.size
+
+    @contextmanager
+    def drawing(self) -> Iterator[None]:
+        """Python runs one thread at a time, so a page would get only its share beside the trainings."""
+        with self._lock:
+            self._pages.append(start := time.monotonic())
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._pages.remove(start)
+                self._lock.notify_all()
+
+    def give_way(self) -> None:
+        """Between epochs, wait a moment for pages that are being drawn."""
+        since = time.monotonic() - _QUICK_SECONDS
+        with self._lock:
+            self._lock.wait_for(lambda: not self._pages or self._pages[-1] < since, _GIVING_WAY)
 
     def place(self, visitor: Hashable, job: Hashable) -> int:
         """Join the queue or stay in it. 0 means that the job may work, and 1 that it is next."""

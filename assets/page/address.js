@@ -1,8 +1,11 @@
 // Keeps the browser's address up with the view, without adding to its history.
 
+import { addButtons } from "./presenter.js";
+
 const OF_THE_FRAME = ["embed", "embed_options", "present"];
 
-export function render({ data: { query } }) {
+export function render({ data: { query }, parentElement }) {
+  addButtons(parentElement);
   const address = new URL(location.href);
   const frame = new URLSearchParams([...address.searchParams].filter(([name]) => OF_THE_FRAME.includes(name)));
   address.search = [query, frame.toString()].filter(Boolean).join("&");

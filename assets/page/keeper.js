@@ -1,16 +1,22 @@
-// Keeps a value in the browser, and hands it back when the server has forgotten it, as after a reload.
+// Keeps values in the browser, and hands them back when the server has forgotten them, as after a reload.
 
 const offered = new Set();
 
-export function render({ data: { name, owner, value, lasting, restored }, setStateValue }) {
-  const key = `gcncore.${name}`;
-  const ofTab = sessionStorage.getItem(key);
-  const kept = JSON.parse(ofTab ?? localStorage.getItem(key));
-  if (kept && kept.owner !== owner && !restored) {
-    if (!offered.has(owner + key)) setStateValue("kept", { value: kept.value, ofTab: ofTab !== null, owner });
-    offered.add(owner + key);
+export function render({ data: { values, owner, lasting, restored }, setStateValue }) {
+  const kept = {};
+  for (const name of restored ? [] : Object.keys(values)) {
+    const ofTab = sessionStorage.getItem(`gcncore.${name}`);
+    const found = JSON.parse(ofTab ?? localStorage.getItem(`gcncore.${name}`));
+    if (found && found.owner !== owner) kept[name] = { value: found.value, ofTab: ofTab !== null, owner };
+  }
+  if (Object.keys(kept).length) {
+    if (!offered.has(owner + lasting)) setStateValue("kept", kept);
+    offered.add(owner + lasting);
     return;
   }
-  if (value === null) sessionStorage.removeItem(key);
-  else for (const storage of lasting ? [sessionStorage, localStorage] : [sessionStorage]) storage.setItem(key, JSON.stringify({ owner, value }));
+  for (const [name, value] of Object.entries(values)) {
+    const [key, text] = [`gcncore.${name}`, JSON.stringify({ owner, value })];
+    if (value === null) sessionStorage.removeItem(key);
+    else if (sessionStorage.getItem(key) !== text) for (const storage of lasting ? [sessionStorage, localStorage] : [sessionStorage]) storage.setItem(key, text);
+  }
 }

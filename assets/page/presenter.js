@@ -70,7 +70,7 @@ addEventListener("click", ({ target, detail }) => detail && target.closest?.(".s
 watchLesson();
 present(new URL(location.href).searchParams.has("present"));
 
-export function render({ parentElement }) {
+export function addButtons(parentElement) {
   if (parentElement.querySelector(".presenter")) return;
   const buttons = Object.assign(document.createElement("div"), { className: "presenter" });
   buttons.append(

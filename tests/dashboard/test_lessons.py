@@ -49,6 +49,12 @@ def test_a_version_1_file_opens_for_ever():
     assert saved.answer == "2 of 2 edges add 8."
 
 
+def test_the_manuals_example_works():
+    manual = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    _, last = handout.slides(read(manual.split("```toml")[1].split("```")[0]), silent)
+    assert last.answer.startswith("It falls from 3.00 to 0.")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_lesson_reads_as_editors_save_it(encoding):
     typed = '\r\n[[Step]]\r\nQuestion = "Größe?"\r\n\r\nPAGE = " Modes"\r\nGraph = "Karate"\r\n'

@@ -1,6 +1,7 @@
 """Downloads, against a server on loopback."""
 
 import hashlib
+import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +10,7 @@ from threading import Event, Thread
 import pytest
 
 from gcncore import InputError
+from gcncore.cli import main
 from gcncore.datasets import downloads
 from gcncore.datasets.catalog import example, is_cached
 from gcncore.datasets.downloads import Source, fetch, is_fetched
@@ -68,6 +70,18 @@ def test_a_set_is_downloaded_once_with_progress(server, monkeypatch):
     monkeypatch.setitem(sys.modules, "pooch", None)
     assert fetch("bunny") == {"bunny.mat": CONTENT}
     assert server.asked == 1
+
+
+def test_the_fetch_command_fills_the_cache_and_names_a_failure(server, capsys):
+    server.fault = "not-found"
+    assert main(["fetch", "Bunny"]) == 1
+    assert "bunny: bunny.mat is missing" in capsys.readouterr().err
+    server.fault = None
+    assert main(["fetch", "bunny", "nothing"]) == 1
+    assert not is_fetched("bunny")
+    assert main(["fetch", "bunny", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["bytes"] == {"bunny": len(CONTENT)}
+    assert is_fetched("bunny")
 
 
 def test_an_example_downloads_itself(real_data, server):
