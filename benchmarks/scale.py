@@ -8,6 +8,7 @@ import numpy as np
 import gcncore as gc
 from benchmarks.measuring import duration, new_process, peak_megabytes, table_head, table_line
 from gcncore.datasets.random_graphs import scale_free
+from gcncore.spectral.propagation import renormalized
 
 SIZES = (10_000, 100_000, 1_000_000)
 LINKS, MODES, ORDER, EPOCHS = 5, 16, 30, 50
@@ -43,7 +44,7 @@ def report(sizes, settings):
 
 
 def write_edges(nodes, folder):
-    np.savetxt(path := folder / "scale.csv", scale_free(nodes, LINKS, 0).edges, "%d", ",")
+    np.savetxt(path := folder / f"{nodes}.csv", scale_free(nodes, LINKS, 0).edges, "%d", ",")
     return path
 
 
@@ -60,8 +61,8 @@ def journey(path, nodes, settings):
         steps[name] = Step(times[-1] - times[0], np.diff(times).max(), peak_megabytes())
         return result
 
-    read_graph = gc.read_graph
-    graph = step("Load a CSV", lambda progress: read_graph(path))
+    gc.read_graph(write_edges(10, settings.folder))  # loads the libraries
+    graph = step("Load a CSV", lambda progress: gc.read_graph(path))
     positions = step("Layout", lambda progress: gc.layout(graph, progress=progress))
     modes = step(f"{MODES} modes", lambda progress: gc.spectrum(graph, k=MODES, progress=progress))
     signal, heat = modes.vectors.sum(axis=1), gc.filters.heat(tau=2)
@@ -86,7 +87,7 @@ def journey(path, nodes, settings):
 
 
 def with_task(graph):
-    """16 random features, and 4 classes that follow from the sum of the neighbours' first 4."""
-    X = np.random.default_rng(0).standard_normal((graph.node_count, 16))
-    labels = (graph.adjacency @ (X[:, :4] / graph.degrees[:, None] ** 0.5)).argmax(axis=1)
+    """16 random features, and 4 classes: which of the first 4 is greatest after two propagations."""
+    A, X = renormalized(graph), np.random.default_rng(0).standard_normal((graph.node_count, 16))
+    labels = (A @ (A @ X[:, :4])).argmax(axis=1)
     return replace(graph, features=X, attributes={"label": labels}, label_column="label")

@@ -11,6 +11,7 @@ from gcncore.learning.sweep import Sweep, SweepPoint, task_digest
 from gcncore.learning.task import Task, make_task
 from gcncore.nn.cohort import seeds_a_pass, train_together
 from gcncore.nn.devices import choose_device, describe
+from gcncore.nn.models import check_fits
 from gcncore.nn.training import Training
 from gcncore.parameters import Parameter
 from gcncore.progress import Progress, silent
@@ -112,7 +113,9 @@ def _jobs(
 
 
 def _in_turn(jobs: list[_Job], progress: Progress) -> Iterator[Sweep]:
-    """`progress` is called after every epoch."""
+    """`progress` is called after every epoch. A depth that cannot fit is refused before any trains."""
+    deepest = max(jobs, key=lambda job: job.config.depth or 0)
+    check_fits(deepest.graph, deepest.task, deepest.config, choose_device(deepest.device))
     done, work = 0, sum(job.work for job in jobs)
     for job in jobs:
 

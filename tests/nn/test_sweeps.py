@@ -10,7 +10,7 @@ import torch
 from gcncore import InputError, nn
 from gcncore.learning.config import REMEDIES, TrainConfig
 from gcncore.learning.task import make_task
-from gcncore.nn import sweeps
+from gcncore.nn import models, sweeps
 from gcncore.nn.cohort import seeds_a_pass, train_together
 from gcncore.nn.sweeps import sweep_points
 from gcncore.progress import silent
@@ -73,6 +73,12 @@ def test_only_small_gcns_share_a_pass(blocks):
     ]
     assert counts[0] > 5
     assert counts[1:] == [1, 1]
+
+
+def test_a_depth_that_cannot_fit_is_refused_before_any_trains(blocks, monkeypatch):
+    monkeypatch.setattr(models, "MOST_NUMBERS", 20_000)
+    with pytest.raises(InputError, match="smaller depth"):
+        nn.depth_sweep(blocks, CONFIG, [2, 64], device="cpu", progress=lambda *_: pytest.fail("it trained"))
 
 
 def test_a_sweep_that_diverges_says_so(blocks):

@@ -36,18 +36,22 @@ MOST_NUMBERS = 400_000_000
 
 def make_network(graph: Graph, task: Task, config: TrainConfig, device: torch.device) -> Network:
     """An untrained network, or an InputError if it would not fit."""
+    check_fits(graph, task, config, device)
+    return NETWORKS[config.model](graph, task, config, device)
+
+
+def check_fits(graph: Graph, task: Task, config: TrainConfig, device: torch.device) -> None:
     model, n = MODELS[config.model], graph.node_count
     if model.most_nodes is not None and n > model.most_nodes:
         raise InputError(
             f"The model {config.model!r} grows as n × n, so it takes at most {model.most_nodes:,} "
-            f"nodes, and this graph has {n:,}. Use a sparse model such as 'chebnet' or 'gat'."
+            f"nodes, and this graph has {n:,}. Use a sparse model such as 'gcn', 'chebnet' or 'gat'."
         )
     if device.type == "cpu" and (size := _size(graph, task, config.resolved())) > MOST_NUMBERS:
         raise InputError(
             f"This model would hold about {size // 10**6:,} million numbers on this graph, and the limit is "
             f"{MOST_NUMBERS // 10**6} million. Use a smaller depth or hidden width."
         )
-    return NETWORKS[config.model](graph, task, config, device)
 
 
 def _size(graph: Graph, task: Task, config: TrainConfig) -> int:
