@@ -39,7 +39,8 @@ def saved(cli, trained):
 
 @pytest.fixture
 def lesson(cli):
-    pytest.importorskip("streamlit")
+    for library in ("streamlit", "plotly"):
+        pytest.importorskip(library)
     Path("mine.toml").write_text(LESSON)
 
 
