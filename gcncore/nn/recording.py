@@ -36,6 +36,15 @@ def spaced(last: int, count: int) -> list[int]:
     return [step + round((last - steps) * (step / max(steps, 1)) ** 2.7) for step in range(steps + 1)]
 
 
+def _input_picture(X: csr_array) -> Floats:
+    """Every plane is principal for one-hot ids. On a large graph a search is slow, so one is drawn."""
+    n, d = X.shape
+    if n == d == X.nnz > 10_000 and (X.diagonal() == 1).all():
+        V = np.random.default_rng(0).standard_normal((n, 2))
+        return project(np.linalg.qr(V - V.mean(axis=0)).Q)
+    return project(X)
+
+
 class Recorder:
     """Given a network that learns a frequency response, it records that too."""
 
@@ -48,7 +57,7 @@ class Recorder:
         self.layers = {*spaced(max(last - 1, 0), room - 2), last}
         self.names = ("Input", *(layer_names[l] for l in sorted(self.layers)))
         self.epochs = set(spaced(epochs, max(2, min(MOST_FRAMES, MOST_POINTS // (len(self.names) * n)))))
-        self.input = project(features)
+        self.input = _input_picture(features)
         self.frames: list[Frame] = []
 
     def draw(self, epoch: int, layers: Iterable[Tensor]) -> Frame:

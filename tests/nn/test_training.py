@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import torch
+from scipy.sparse import eye_array
 from scipy.spatial.distance import pdist
 
 from gcncore import Graph, InputError, nn
@@ -156,6 +157,12 @@ def test_frames_stay_within_their_budget(blocks, monkeypatch):
     assert run.frames.shape == (5, 8, 60, 2)
     assert run.layer_names[:2] + run.layer_names[-2:] == ("Input", "Layer 1", "Layer 31", "Output")
     assert run.frame_epochs[[0, -1]].tolist() == [0, 10]
+
+
+def test_the_picture_of_many_one_hot_ids_is_a_principal_plane():
+    picture = recording.Recorder(eye_array(20_000, format="csr"), ["Output"], 1).input.astype(float)
+    np.testing.assert_allclose(picture.T @ picture, np.eye(2), atol=1e-6)
+    np.testing.assert_allclose(picture.sum(axis=0), 0, atol=1e-5)
 
 
 def test_looking_inside_gives_the_chain_rule(blocks):
