@@ -161,10 +161,10 @@ function paintCaptions(context, { panel, box, track, time, morph }, theme) {
     context.fillText(`${panel.axes[1]} →`, -box.centreY, box.x + 0.8 * size);
     context.rotate(Math.PI / 2);
   }
-  if (track.zooms) {
-    const zoom = track.zooms[Math.min(Math.round(time), track.zooms.length - 1)];
+  const zoom = track.zooms ? formatNumber(track.zooms[Math.min(Math.round(time), track.zooms.length - 1)], 2) : "1";
+  if (zoom !== "1") {
     context.textAlign = "right";
-    context.fillText(`zoom ×${formatNumber(zoom, 2)}`, box.x + box.width - 8, bottom);
+    context.fillText(`zoom ×${zoom}`, box.x + box.width - 8, bottom);
   }
   context.globalAlpha = 1;
 }

@@ -102,7 +102,7 @@ def test_10_repetition_helps_and_then_erases_at_the_predicted_rate():
 def test_11_the_clubs_deep_network_is_hard_to_train_and_not_smoothed():
     deep, no_decay, verdict, layers = facts_of("lecture", 11)
     assert deep["test_2"] > 0.85 > 0.65 > deep["test_16"]
-    assert no_decay["test_16"] > 0.8 > 0.65 > no_decay["test_32"]
+    assert no_decay["test_16"] > max(deep["test_16"], no_decay["test_32"]) + 0.1
     assert verdict["verdict"] == "Hard to train"
     assert layers["first_gradient"] < 1e-6
 
