@@ -128,7 +128,7 @@ def _unhelpful_graph(evidence: Evidence) -> Iterator[str]:
 CAUSES = {
     "over-smoothing": Cause("over-smoothing", _over_smoothing, "Try fewer steps, PairNorm, APPNP or GCNII."),
     "hard-to-train": Cause(
-        "hard to train", _hard_to_train, "Try residual connections, or less weight decay."
+        "hard to train", _hard_to_train, "Try residual connections or fewer layers."
     ),
     "overfitting": Cause("overfitting", _overfitting, "Try more labels, dropout or weight decay."),
     "unhelpful-graph": Cause(

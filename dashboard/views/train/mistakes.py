@@ -9,7 +9,7 @@ from dashboard.charts import learning
 from dashboard.charts.base import plain
 from dashboard.state import key_for
 from dashboard.views import shared
-from dashboard.views.train import node, progress
+from dashboard.views.train import node, progress, replay
 from dashboard.views.train.bench import SHARE, opened
 from gcncore.arrays import Integers
 from gcncore.graph import Graph
@@ -37,7 +37,7 @@ def _draw(graph: Graph, run: Run, part: str) -> None:
     wrong = counted_here & (run.predictions != codes)
     marks = [Mark(f"wrong ({_PARTS[part].lower()})", "cross", wrong)]
     colouring = Colouring("classes", "predicted", run.predictions, names)
-    if graph.node_count > results.SMALL:  # small crosses would be lost among the colours
+    if graph.node_count > replay.MANY_NODES:  # small crosses would be lost among the colours
         colouring = Colouring("classes", "wrong prediction", np.where(wrong, run.predictions, -1), names)
     labels, cell = [plain(name) for name in names], controls.get(key_for(graph, "cell"), list[object]())
     if len(cell) == 2 and all(each in labels for each in cell):
