@@ -64,7 +64,8 @@ def _over_smoothing(evidence: Evidence) -> Iterator[str]:
     depth, signs = evidence.config.depth, []
     if two.beats(deep):
         signs.append(f"Propagation alone loses the classes: {depth} steps score {deep}, and 2 steps {two}.")
-    if bare.held_out.beats(model.held_out) and bare.train.mean >= FITS:
+    learns = evidence.part != "train" and bare.train.mean >= FITS and bare.held_out.beats(model.held_out)
+    if learns and not deep.beats(model.held_out):
         signs.append(f"Without the graph, depth {depth} fits {bare.train} and scores {bare.held_out}.")
     if signs:
         yield (
@@ -117,19 +118,18 @@ def _overfitting(evidence: Evidence) -> Iterator[str]:
 
 
 def _unhelpful_graph(evidence: Evidence) -> Iterator[str]:
+    """Needs held-out nodes: without the graph, a network learns any training labels by heart."""
     model, shallow, bare = (
         evidence.outcomes[name].held_out for name in ("model", "shallow", "shallow-no-graph")
     )
-    if bare.beats(shallow) and bare.beats(model):
+    if evidence.part != "train" and bare.beats(shallow) and bare.beats(model):
         depth = min(evidence.config.depth or 2, 2)
         yield f"At depth {depth} it scores {bare} without the graph, and {shallow} with it."
 
 
 CAUSES = {
     "over-smoothing": Cause("over-smoothing", _over_smoothing, "Try fewer steps, PairNorm, APPNP or GCNII."),
-    "hard-to-train": Cause(
-        "hard to train", _hard_to_train, "Try residual connections or fewer layers."
-    ),
+    "hard-to-train": Cause("hard to train", _hard_to_train, "Try residual connections or fewer layers."),
     "overfitting": Cause("overfitting", _overfitting, "Try more labels, dropout or weight decay."),
     "unhelpful-graph": Cause(
         "an unhelpful graph", _unhelpful_graph, "Try the MLP, or ChebNet, which can pass high frequencies."

@@ -1,5 +1,7 @@
 """Each cause is found on a case that is built to have it, and no other."""
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -60,6 +62,19 @@ def test_a_model_that_works_has_no_cause_and_nor_has_a_task_with_nothing_to_lear
     assert diagnose(evidence_of(planted(0.1, 0.1, 0), quick(epochs=0))).verdict == "unclear"
 
 
+def test_smoothing_is_not_blamed_while_propagation_alone_keeps_the_classes():
+    def outcome(name):
+        share, energy = (0.5, 0) if name in ("model", "no-decay") else (1, 1)
+        return Outcome((Trial(scored(share, 10), scored(share, 100), 1, energy),) * 3)
+
+    guess, outcomes = Score(np.full((1, 100), 0.5)), {name: outcome(name) for name in CONTROLS}
+    evidence = Evidence(TrainConfig(depth=16).resolved(), 3, "validation", guess, outcomes)
+    assert diagnose(evidence).verdict == "hard-to-train"
+    lost = outcomes | {"no-weights": outcomes["model"], "shallow-no-weights": outcomes["model"]}
+    assert diagnose(replace(evidence, outcomes=lost)).verdict == "over-smoothing"
+    assert diagnose(replace(evidence, outcomes=lost, part="train")).verdict == "unclear"
+
+
 def test_a_loss_that_diverges_is_evidence_and_no_error(karate):
     config = TrainConfig(labels="club", propagation="adjacency", depth=128, epochs=2)
     found = diagnose(evidence_of(karate, config, seeds=1))
@@ -106,11 +121,14 @@ def scored(share, nodes):
     return np.arange(nodes) < share * nodes
 
 
-@pytest.mark.parametrize(("nodes", "verdict"), [(10, "unclear"), (1000, "unhelpful-graph")])
-def test_the_same_gap_is_a_cause_only_when_enough_nodes_show_it(nodes, verdict):
+@pytest.mark.parametrize(
+    ("nodes", "part", "verdict"),
+    [(10, "validation", "unclear"), (1000, "validation", "unhelpful-graph"), (1000, "train", "unclear")],
+)
+def test_the_same_gap_is_a_cause_only_when_enough_held_out_nodes_show_it(nodes, part, verdict):
     def outcome(name):
         return Outcome((Trial(scored(1, 10), scored(0.9 if "no-graph" in name else 0.8, nodes), 1, 1),) * 3)
 
     guess = Score(scored(0.3, nodes)[None].astype(float))
     outcomes = {name: outcome(name) for name in CONTROLS}
-    assert diagnose(Evidence(TrainConfig().resolved(), 3, "validation", guess, outcomes)).verdict == verdict
+    assert diagnose(Evidence(TrainConfig().resolved(), 3, part, guess, outcomes)).verdict == verdict

@@ -44,7 +44,7 @@ def _draw(experiment: lab.Experiment[Evidence]) -> None:
         if evidence and not experiment.job:
             _verdict(evidence)
         if not evidence or experiment.job or experiment.setup.clicks:
-            share = 0.55 if evidence and not experiment.job else 1
+            share = 0.45 if evidence and not experiment.job else 1
             tasks.show_labels(experiment.setup, experiment.task, "diagnosis", share=share)
     with right:
         chart.show(_figure(evidence), "diagnosis", share=0.9)
