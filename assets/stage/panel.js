@@ -1,12 +1,13 @@
 // One panel of a scene: where its nodes are at a moment, and what lies under the pointer.
 
-import { blend, fitScale, place } from "./camera.js";
+import { blend, Camera, fitScale, place } from "./camera.js";
 import { Scale } from "./colours.js";
 import { clamp, formatNumber } from "./dom.js";
 import { frameOf } from "./scene.js";
 
 const TITLE_HEIGHT = 1.6; // in sizes of the type
 const AXIS_ROOM = 4 / 3;
+const FEW_EDGES = 500;
 
 /** Cells for `count` panels, in the grid that shows a picture of this aspect ratio largest. */
 export function arrange(count, width, height, aspect, theme) {
@@ -34,6 +35,16 @@ export class PanelView {
       reachX: Math.max(width / 2 - margin, 1),
       reachY: Math.max(height / 2 - margin, 1),
     };
+    if (!scene.radius && !panel.pixels && scene.edges.length <= 2 * FEW_EDGES) this.baseRadius = Math.min(this.baseRadius, Math.max(0.45 * this.usualEdge(), 4));
+  }
+
+  /** The median length of an edge in the layout. A path's discs would otherwise run together. */
+  usualEdge() {
+    const { edges, layout } = this.scene;
+    const points = place(layout, 0, this.box, new Camera());
+    const gap = (at, axis) => points[2 * edges[2 * at] + axis] - points[2 * edges[2 * at + 1] + axis];
+    const lengths = Float32Array.from({ length: edges.length / 2 }, (_, at) => Math.hypot(gap(at, 0), gap(at, 1))).sort();
+    return lengths[lengths.length >> 1] ?? Infinity;
   }
 
   get track() {
