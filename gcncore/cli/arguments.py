@@ -14,8 +14,7 @@ from gcncore.datasets.catalog import EXAMPLES, example
 from gcncore.errors import InputError
 from gcncore.graph import Graph
 from gcncore.io.options import ReadError, ReadOptions, Understood
-from gcncore.io.reading import import_graph, load
-from gcncore.io.writers import NODE_TABLE
+from gcncore.io.reading import files_of, import_files
 from gcncore.words import counted
 from gcncore.workspace import Workspace, load_workspace
 from gcncore.workspace.files import SUFFIX
@@ -70,25 +69,16 @@ def open_graph(arguments: Namespace) -> Opened:
 
 
 def input_files(arguments: Namespace) -> list[Path]:
-    """The graph's file and its node table: `--nodes`, or the one that `convert` put beside a CSV file."""
-    path = Path(arguments.graph)
-    if arguments.nodes is not None:
-        return [path, Path(arguments.nodes)]
-    beside = path.parent / (path.stem + NODE_TABLE)
-    return [path, beside] if path.suffix.lower() == ".csv" and _is_file(beside) else [path]
+    return files_of(arguments.graph, arguments.nodes)
 
 
 def _imported(arguments: Namespace) -> Opened:
     options = ReadOptions(**corrections(arguments))
-    file, *tables = map(load, input_files(arguments))
     try:
-        result = import_graph(file, tables[0] if tables else None, options)
+        result = import_files(arguments.graph, arguments.nodes, options)
     except ReadError as error:
         raise InputError(with_flags(error)) from error
-    graph = result.graph
-    if tables and arguments.nodes is None:
-        graph = replace(graph, notes=(f"Took {tables[0].name} as the node table.", *graph.notes))
-    return Opened(Workspace(graph), result.understood)
+    return Opened(Workspace(result.graph), result.understood)
 
 
 def _is_file(path: Path) -> bool:

@@ -90,11 +90,11 @@ def rank_parts(parts: Mapping[str, tuple[bool, bool, int]]) -> tuple[str, str | 
         return bool(re.search(pattern, PurePosixPath(name).name, re.IGNORECASE))
 
     edgy = {
-        name: (edges, says(name, "edge|link|adjacen|matri|kanten|^out\\.|边"))
+        name: (edges, says(name, "edge|link|adjacen|matri|kanten|^out\\.|\\.cites$|边"))
         for name, (edges, _, _) in parts.items()
     }
     nodal = {
-        name: says(name, "node|vert|knoten|节点") + ids
+        name: says(name, "node|vert|knoten|\\.content$|节点") + ids
         for name, (_, ids, _) in parts.items()
         if not any(edgy[name])
     }

@@ -11,7 +11,7 @@ from gcncore.edges import merge_edges
 from gcncore.graph import Graph
 from gcncore.io import vocabulary as words
 from gcncore.io.cells import Cells, cells_of, find, flags, is_blank, joined, texts
-from gcncore.io.grid import has_node_header, table_of, without_title
+from gcncore.io.grid import has_node_header, table_of, without_title, without_totals
 from gcncore.io.nodes import ids_of, join, keyed, node_fields
 from gcncore.io.options import WEIGHTS
 from gcncore.io.roles import edge_roles, recorded_roles
@@ -135,7 +135,7 @@ def _nodes(source: Source, contents: Contents, ends: Cells) -> dict[str, Any]:
         tables.append(keyed(contents.nodes, ends, (asked if grid is None else None) or stated.get("id")))
     if grid is not None:
         known = joined(*map(ids_of, tables), ends)
-        grid = without_title(grid)
+        grid = without_totals(without_title(grid))
         limits.NODES.check(len(grid) - 1, grid.source.name)
         table = table_of(grid, has_node_header(grid, known))
         if record := recorded_roles(last := list(table.columns)[-1]):

@@ -121,12 +121,13 @@ def local_numbers(cells: Cells, decimal: str | None, usual: str) -> tuple[Floats
 
 
 def lookalikes(cells: Cells) -> list[str]:
-    """Two of some distinct cells that differ only in letter case, kind of space or Unicode form."""
+    """Two of some distinct cells that differ only in case, kind of space, Unicode form or a final .0."""
     import pyarrow.compute as pc
 
-    if not matches(cells, r"[^\x00-\x40\x5b-\x7e]").any():
+    if not matches(cells, r"[^\x00-\x40\x5b-\x7e]|\.0$").any():
         return []
-    first = find(folded := pc.utf8_lower(pc.utf8_normalize(cells, "NFKC")), folded)
+    folded = substitute(pc.utf8_lower(pc.utf8_normalize(cells, "NFKC")), r"\.0$", "")
+    first = find(folded, folded)
     later = np.flatnonzero(first != np.arange(len(cells)))[:1]
     return texts(cells.take(np.r_[first[later], later]))
 

@@ -14,6 +14,7 @@ from gcncore.io import vocabulary as words
 from gcncore.io.cells import Cells, cells_of, flags, is_number, joined, matches, substitute, texts
 from gcncore.io.escape import unescape
 from gcncore.io.grid import Grid
+from gcncore.io.notations import as_rows
 from gcncore.io.options import SEPARATORS
 from gcncore.io.source import Source
 from gcncore.words import counted
@@ -38,10 +39,11 @@ def read_grid(source: Source, *, one_column: bool = False) -> Grid:
     marked[marked] = ~matches(lines.filter(marked), _SHEET_ERROR)
     hint = re.match(r'"?sep=(.)"?[,;\t]*$', texts(lines[:1])[0][:100])  # Excel's
     blank[0] |= bool(hint)
+    blank[:20] |= matches(lines[:20], r"^[ |:]*--+[ :]*\|[- |:]*$")  # the rule under Markdown's header
     data = np.flatnonzero(~marked & ~blank)
     sample = texts(lines.take((data if len(data) else np.flatnonzero(~blank))[:50]))
-    if any(re.search(r"[ ,;\t]\{('.*)?\}$", line[:1000]) for line in sample[:1]):
-        lines, sample = _without_dictionaries(lines), texts(_without_dictionaries(cells_of(sample)))
+    if not one_column and source.options.separator in (None, *SEPARATORS):
+        lines, sample = as_rows(source, lines, sample)
     separator = source.found["separator"] = source.options.separator or (
         hint[1] if hint else _separator(sample, one_column)
     )
@@ -81,6 +83,8 @@ def split_rows(source: Source, lines: Cells, skip: Booleans, separator: str) -> 
             skip = skip.copy()
             cells, widths, numbers = _split_quoted(source, lines, skip, separator)
         cells = pc.utf8_trim_whitespace(cells)
+    if flags(pc.starts_with(cells, '="')).any():  # how exports for Excel keep the zeros of 007
+        cells = substitute(cells, r'^="(\d+)"$', r"\1")
     if flags(pc.starts_with(cells, "'")).any():
         cells, count = unescape(cells)
         if count:
@@ -180,9 +184,3 @@ def _is_header(names: list[str], first: list[str]) -> bool:
         and len(names) == len(first)
         and not (words.ends_among(first) or words.called(first, words.ID))
     )
-
-
-def _without_dictionaries(lines: Cells) -> Cells:
-    """NetworkX writes `a b {'weight': 2, 'colour': 'red'}`, which becomes `a b 2`."""
-    lines = substitute(lines, r"\{(?:.*, )?'weight': (?:np\.\w+\()?'?([^,)}']*).*\}$", r"\1")
-    return substitute(lines, r"[ ,;\t]\{('.*)?\}$", "")

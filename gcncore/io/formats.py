@@ -36,7 +36,7 @@ _COMMENTS = r"(?:\s|[#%][^\n]*|//[^\n]*|/\*.*?\*/)*+"
 _GML = _COMMENTS + r'(?:\w+\s+(?:"[^"]*"|[\d.]+)\s+){0,9}graph\s*\['
 _DOT = _COMMENTS + r'(strict\s+)?(di)?graph\b\s*("[^"]*"|[\w.]+)?' + _COMMENTS + r"\{"
 _PAJEK = _COMMENTS + r"\*(network|vertices)\b"
-_JSON = r'\{\s*"[^"]*"\s*:|\[\s*[\[{]'
+_JSON = r"""\{\s*("[^"]*"|'[^']*'|\d+)\s*:|\[\s*[\[{(]"""
 _XML_BYTES = slow_format(200, "XML")
 
 FORMATS = {

@@ -12,7 +12,18 @@ import numpy as np
 from gcncore import limits
 from gcncore.arrays import Booleans, Integers
 from gcncore.io import vocabulary as words
-from gcncore.io.cells import Cells, cells_of, find, is_blank, is_number, joined, matches, pick, texts
+from gcncore.io.cells import (
+    Cells,
+    cells_of,
+    find,
+    is_blank,
+    is_number,
+    joined,
+    matches,
+    pick,
+    plain_numbers,
+    texts,
+)
 from gcncore.io.roles import RECORD
 from gcncore.io.source import Source, quoted
 from gcncore.io.table import Table
@@ -96,11 +107,27 @@ def without_title(grid: Grid) -> Grid:
         start = 0
         while start < min(len(filled) - 1, 10) and _is_title(grid.head[start], grid.head[start + 1 :], usual):
             start += 1
+        start = start or int(_stands_apart(grid) or _gives_size(grid))
     if start:
         title = quoted(" ".join(filter(None, grid.head[0])))
         grid.source.notes.append(f"Skipped {counted(start, 'line')} above the table, from {title}.")
     grid = grid[start:]
     return Grid.of(grid.source, *_packed(grid), grid.decimal) if start and _has_margin(grid) else grid
+
+
+def without_totals(grid: Grid) -> Grid:
+    """The grid less a last row that is called a total and adds up, and a last column of the same name."""
+    last = grid.row(len(grid) - 1)
+    if len(grid) > 3 and words.plain(last[0]) in words.TOTAL:
+        filled = {str(j): grid[1:].column(j) for j, cell in enumerate(last[:10]) if j and cell}
+        table = Table(grid.source, filled, grid.lines[1:], decimal=grid.decimal)
+        sums = [table.numbers(j, quietly=True) for j in filled]
+        if sums and all(np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3) for values in sums):
+            grid.source.notes.append(f"Left out the totals on line {grid.lines[-1]}.")
+            grid = grid[:-1]
+            if words.plain(grid.head[0][-1]) == words.plain(last[0]):
+                return replace(grid, widths=np.minimum(grid.widths, grid.width - 1))
+    return grid
 
 
 def header_row(grid: Grid) -> int | None:
@@ -110,7 +137,9 @@ def header_row(grid: Grid) -> int | None:
         names = words.ends_among(row) or words.called(row, words.ID)[:1]
         if not names or any(map(is_number, row[:1])) or _is_prose(row, below):
             continue
-        states = all(len(cell) == 2 and cell.isupper() for cell in row[:2]) and len(row) > 1  # ID is Idaho
+        # Among other codes, ID is Idaho, and I and J are nodes.
+        codes = [*row[:2], *(cell for other in below[:1] if len(row[0]) == 1 for cell in other[:2])]
+        states = len(row) > 1 and all(len(cell) == len(row[0]) <= 2 and cell.isupper() for cell in codes)
         sure = words.plain(names[0]) in ("source", "from", "id") and not states
         titled = all(len(other) != len(row) or "" in other[-2:] for other in above)
         full = len(row) + 1 >= min(map(len, below), default=0)
@@ -118,7 +147,7 @@ def header_row(grid: Grid) -> int | None:
             (sure or (titled and not states))
             and (full or len(names) == 2)
             and not _recur(names, below)
-            and (titled or not _recur({cell for other in above for cell in other[:2] if cell}, below))
+            and (titled or not _recur({cell for other in (*above, row) for cell in other[:2] if cell}, below))
         ):
             return number
     return None
@@ -209,6 +238,34 @@ def _is_title(row: list[str], below: list[list[str]], usual: int) -> bool:
             len(row) == 1 or " " in filled[0] or any(_differs_in_kind(each, below[3:]) for each in below[:3])
         )
     return len(row) > max(3, *map(len, below)) or (len(row) < usual - 1 and len(below[0]) >= usual - 1)
+
+
+def _stands_apart(grid: Grid) -> bool:
+    """Whether the first row is a title that holds the separator, with an empty row above the header."""
+    first, *below = grid.head
+    gaps = np.diff(grid.lines[: len(grid.head)]) > 1
+    return (
+        len(below) > 2
+        and gaps[0]
+        and not gaps[1:].any()
+        and " " in first[0] + first[-1]
+        and not _recur([*first[:2], *below[0][:2]], below[1:])
+    )
+
+
+def _gives_size(grid: Grid) -> bool:
+    """Whether the first row counts the nodes and perhaps the edges, as in programming exercises."""
+    first, *below = grid.head
+    if len(first) > 2 or not below or not all(re.fullmatch("[0-9]{1,8}", cell) for cell in first):
+        return False
+    size, rows = int(first[0]), len(grid) - 1
+    if (len(first) == 2 and int(first[1]) != rows) or grid.widths[1:].min() < 2:
+        return False
+    ends = plain_numbers(joined(grid[1:].column(0), grid[1:].column(1)))
+    if len(first) == 2 and len(below[0]) == 2 and rows <= ends.max() and size <= ends.max():
+        grid.source.notes.append(f"Took line {grid.lines[0]} as an edge. Remove it if it gives the size.")
+        return False
+    return ends.max() in (size - 1, size) or (len(first) == 1 and size == rows)
 
 
 def _is_prose(row: list[str], below: list[list[str]]) -> bool:

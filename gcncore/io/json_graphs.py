@@ -14,6 +14,7 @@ from gcncore.columns import as_text
 from gcncore.io import vocabulary as words
 from gcncore.io.cells import cells_of, find, joined, pick
 from gcncore.io.grid import grid_of_rows
+from gcncore.io.json_layouts import as_json, is_plain_list, unwrapped
 from gcncore.io.roles import FEATURE, recorded_roles
 from gcncore.io.source import Source
 from gcncore.io.table import Contents, Records, Table, beside
@@ -30,15 +31,13 @@ class _Object(dict[str, Any]):
 
 def read_json(source: Source) -> Contents:
     root = _parse(source)
+    if isinstance(root, dict):
+        root = unwrapped(root)
     for key in ("graphs", "graph", "elements"):
         if isinstance(root, dict) and "nodes" not in root and isinstance(inner := root.get(key), dict | list):
             root = inner[0] if key == "graphs" and inner and isinstance(inner, list) else inner
             source.notes.extend(["Read the first graph only."] if key == "graphs" and len(inner) > 1 else [])
-    if (
-        isinstance(root, list)
-        and root
-        and all(isinstance(row, list) and not _has_object(row) for row in root)
-    ):
+    if isinstance(root, list) and root and all(map(is_plain_list, root)):
         contents = contents_of(grid_of_rows(source, root, np.zeros(len(root), dtype=int)))
         source.found["format"] = "json"
         return contents
@@ -57,7 +56,7 @@ def read_json(source: Source) -> Contents:
 
 def _parse(source: Source) -> Any:
     """The document, with the line on which each object opens. Its nesting and size are checked first."""
-    text = source.text()
+    text = as_json(source.text())
     bare = re.sub(r'"(?:[^"\\\n]|\\.)*+"?', "", text).encode("ascii", "ignore")
     limits.RECORDS.check(bare.count(b"{") + bare.count(b"["), source.name)
     limits.VALUES.check(bare.count(b","), source.name)
@@ -92,6 +91,11 @@ def _items(source: Source, root: Any) -> Iterator[tuple[bool, Any, dict[str, Any
     """(Whether it is an edge, the item, the fields that its place gives it) for each node and edge."""
     if isinstance(root, list):
         for item in root:
+            if listed := _node_with_neighbours(item):
+                node, neighbours = listed
+                yield False, item, {}
+                yield from ((True, [node, other], {}) for other in neighbours)
+                continue
             wrapped = isinstance(item, dict) and isinstance(item.get("data"), dict)
             yield not wrapped or ("source" in item["data"] and "target" in item["data"]), item, {}
     elif not isinstance(root, dict):
@@ -102,7 +106,7 @@ def _items(source: Source, root: Any) -> Iterator[tuple[bool, Any, dict[str, Any
         yield from _node_link(source, root, lists)
     elif isinstance(root.get("children"), list):
         yield from _tree(root, count())
-    elif all(isinstance(neighbours, dict | list) for neighbours in root.values()):
+    elif all(isinstance(neighbours, dict) or is_plain_list(neighbours) for neighbours in root.values()):
         for node, neighbours in root.items():
             yield False, node, {}
             for other in neighbours:
@@ -111,6 +115,17 @@ def _items(source: Source, root: Any) -> Iterator[tuple[bool, Any, dict[str, Any
                 yield True, [node, *pair], {}
     else:
         raise source.error("This JSON holds no graph. Give it lists called 'nodes' and 'edges'.")
+
+
+def _node_with_neighbours(item: Any) -> tuple[Any, list[Any]] | None:
+    """The id of an item such as {"name": "a", "imports": ["b", "c"]}, and the list, which is taken out."""
+    if not isinstance(item, dict) or list not in map(type, item.values()):
+        return None
+    lists = [key for key, value in item.items() if isinstance(value, list)]
+    keys = words.called(item, words.ID + words.NAME)
+    if len(lists) > 1 or not keys or words.ends_among(item) or _has_object(item[lists[0]]):
+        return None
+    return item[keys[0]], item.pop(lists[0])
 
 
 def _node_link(source: Source, root: Any, lists: list[str]) -> Iterator[tuple[bool, Any, dict[str, Any]]]:

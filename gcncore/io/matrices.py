@@ -21,16 +21,18 @@ _NOTHING = r"(?i)^(|0|0[.,]0*(e\+0+)?|false|-|–|\.)$"
 def matrix_layout(grid: Grid) -> tuple[bool, bool] | None:
     """Whether there are labels on top and on the left, if the grid looks like a matrix."""
     first, rows, width = grid.head[0], len(grid), grid.width
-    if words.ends_among(first) or rows < 2 or width < 2 or rows > limits.COLUMNS.most:
+    if rows < 2 or width < 2 or rows > limits.COLUMNS.most:
         return None
     if _is_labelled_twice(grid):
         return True, True
+    if words.ends_among(first[:3]) and not _is_hollow(grid.head[1:]):  # further on, I and J are just nodes
+        return None
     layouts = {(False, False): width, (True, False): width + 1, (False, True): width - 1}
     for (top, left), height in layouts.items():
         names = first if top else [row[0] for row in grid.head] if left else []
         counting = names in ([str(j + start) for j in range(len(names))] for start in (0, 1))
         worded = not any(map(is_number, names))
-        labelled = len(set(names)) == len(names) and (worded or (counting and width > 3))
+        labelled = len(set(names)) == len(names) and (worded or (counting and width > 3 - top))
         if rows == height and labelled and _is_numeric(grid.head[top:], left):
             return (top, left) if _is_plausible(grid.head[top:], left, rows - top) else None
     return None
@@ -39,15 +41,30 @@ def matrix_layout(grid: Grid) -> tuple[bool, bool] | None:
 def _is_labelled_twice(grid: Grid) -> bool:
     first, *below = grid.head
     labels, across = texts(grid[1:].column(0)), first[len(first) == grid.width :]
-    if len(set(labels)) < len(labels) or not _is_numeric(below, 1):
+    if len(set(labels)) < len(labels):
         return False
     cornered = not first[0] or len(first) < grid.width
     square, worded = len(across) == len(labels), not all(map(is_number, labels + across))
-    if 2 * len({*across} & {*labels}) > max(len(labels), len(across), 2) and (square or worded):
+    shared = len({*across} & {*labels})
+    alike = 2 * shared > max(len(labels), len(across), 2)
+    if not _is_numeric(below, 1):
+        return alike and worded and not first[0]
+    if alike and (square or worded or len(across) > 3):
         return cornered or not is_number(first[0])
-    binary = all(cell in ("", "0", "1") for row in below for cell in row[1:])
-    two_kinds = binary and worded and len(across) > 1
-    return cornered and (two_kinds or (square and _is_plausible(below, 1, len(labels))))
+    if words.ends_among(first[:3]) or words.twins_among(first[:4]) or not (cornered or len(across) > 2):
+        return False
+    cells = [cell for row in below for cell in row[1:]]
+    empty = matches(cells_of(cells), _NOTHING)
+    binary = all(gap or cell in ("1", "1.0") for gap, cell in zip(empty, cells, strict=True))
+    crossed = binary or (len(across) > 3 and empty.mean() > 0.5 and not is_number(labels[0]))
+    if crossed and len(across) > 1 and (worded if cornered else not any(map(is_number, first))):
+        return True
+    return cornered and square and _is_plausible(below, 1, len(labels))
+
+
+def _is_hollow(rows: list[list[str]]) -> bool:
+    diagonal = [row[i] for i, row in enumerate(rows) if i < len(row)]
+    return len(rows[0]) > 4 and bool(matches(cells_of(diagonal), _NOTHING).all())
 
 
 def read_matrix_grid(grid: Grid) -> Contents:
@@ -66,30 +83,17 @@ def read_matrix_grid(grid: Grid) -> Contents:
     (u, v), cells = np.divmod(places, max(size, 1)), substitute(pick(cells, places), "(?i)^true$", "1")
     keep = (u != v) | ~matches(cells, "(?i)^(na|nan|x)$")
     u, v, cells = u[keep], v[keep], cells.filter(keep)
-    if (
-        rows
-        and columns
-        and len(set(rows)) == len(set(columns)) == len(rows) == size < 2 * len({*rows} & {*columns})
-    ):
-        ids, v = rows, _rows_of(source, columns, rows)[v]
-    elif rows and columns and len(columns) == size and _are_two_kinds(rows, columns):
-        source.notes.append("The rows and the columns have different names, so they are two kinds of node.")
-        ids, v = rows + columns, v + len(rows)
-    elif len(body) == size and (rows or len(columns or rows or range(size)) == size):
-        ids = rows or columns or [str(number) for number in range(size)]
-        if rows and columns:
-            source.notes.append(
-                "The columns are not named as the rows are, and were taken in the rows' order."
-            )
-        elif size <= 4 and not rows and not source.options.format:
+    if rows and columns and len(columns) == size:
+        ids, numbers = _nodes_of(source, _checked(source, rows), columns)
+        v = numbers[v]
+    elif len(body) == size and (rows or len(columns or range(size)) == size):
+        ids = _checked(source, rows or columns or [str(number) for number in range(size)])
+        if size <= 4 and not rows and not source.options.format:
             source.notes.append(f"Took the {size} × {size} table as a matrix. Say so if it is an edge list.")
     else:
-        odd = sorted({*rows} ^ {*columns}) if rows and columns else []
-        advice = f"Only one side has {some(odd)}." if odd else "Give it as many of each."
-        raise source.error(f"The matrix has {len(body):,} rows and {size:,} columns. {advice}")
-    if "" in ids or len(set(ids)) < len(ids):
-        twice = next(name for name, count in Counter(ids).items() if name == "" or count > 1)
-        raise source.error(f"The label {twice!r} is blank or repeated. Give each row and column its own.")
+        raise source.error(
+            f"The matrix has {len(body):,} rows and {size:,} columns. Give it as many of each."
+        )
     nodes = id_table(source, ids)
     weights = Table(source, {"weight": cells}, body.lines[u], decimal=grid.decimal)
     return matrix_contents(nodes, u, v, weights)
@@ -132,12 +136,43 @@ def _upper_if_symmetric(u: Integers, v: Integers, values: Floats, size: int) -> 
     return np.ones(len(u), dtype=bool)
 
 
-def _are_two_kinds(rows: list[str], columns: list[str]) -> bool:
-    """R turns "East Asia" into East.Asia and 1 into X1 or V1, and those are still the same nodes."""
-    if len(rows) != len(columns):
-        return set(rows).isdisjoint(columns)
-    pairs = zip(map(words.plain, rows), map(words.plain, columns), strict=True)
-    return not any(column.endswith(row) or is_number(column.lstrip("xv")) for row, column in pairs)
+def _checked(source: Source, labels: list[str]) -> list[str]:
+    for name, count in Counter(labels).items():
+        if name == "" or count > 1:
+            raise source.error(f"The label {name!r} is blank or repeated. Give each row and column its own.")
+    return labels
+
+
+def _nodes_of(source: Source, rows: list[str], columns: list[str]) -> tuple[list[str], Integers]:
+    """The ids, which begin with the rows, and each column's number among them."""
+    renamed = _respelled(rows, columns) if len(rows) == len(columns) else columns
+    if odd := {old: new for old, new in zip(columns, renamed, strict=True) if old != new}:
+        source.notes.append(f"Took the columns {some(odd)} for the rows {some(odd.values())}.")
+    numbers = {name: at for at, name in enumerate(dict.fromkeys(rows + _checked(source, renamed)))}
+    if len(numbers) == len(rows) + len(columns):
+        source.notes.append("The rows and the columns have different names, so they are two kinds of node.")
+    elif one_sided := sorted({*rows} ^ {*renamed}):
+        source.notes.append(f"Only a row or only a column stands for {some(one_sided)}.")
+    return list(numbers), np.array([numbers[name] for name in renamed])
+
+
+def _respelled(rows: list[str], columns: list[str]) -> list[str]:
+    """The columns of a square table under the rows' names, where they are the same nodes.
+
+    R turns "East Asia" into East.Asia and 1 into X1 or V1. A label may be mistyped in its place. But a
+    cross table of sources and targets has nodes that only one side lists.
+    """
+    known, by_plain = set(rows), {words.plain(name): name for name in rows}
+    if len(by_plain) == len(rows):
+        columns = [name if name in known else by_plain.get(words.plain(name), name) for name in columns]
+    pairs = list(zip(rows, columns, strict=True))
+    if any(column in known and column != row for row, column in pairs):
+        return columns
+    numbered = all(
+        words.plain(column).endswith(words.plain(row)) or is_number(words.plain(column).lstrip("xv"))
+        for row, column in pairs
+    )
+    return rows if numbered or 2 * len(known & {*columns}) > len(rows) else columns
 
 
 def _is_numeric(rows: list[list[str]], left: int) -> bool:
@@ -162,18 +197,3 @@ def _is_plausible(rows: list[list[str]], left: int, size: int) -> bool:
     binary = all(cell.rstrip("0").rstrip(".") in ("", "1") and cell != "10" for row in square for cell in row)
     symmetric = square == [list(column) for column in zip(*square, strict=True)]
     return {2: hollow and symmetric, 3: hollow or binary, 4: hollow or binary or symmetric}.get(size, False)
-
-
-def _rows_of(source: Source, columns: list[str], rows: list[str]) -> Integers:
-    """The row of each column: by name, and in order for the few that are spelled differently."""
-    place, named = {name: row for row, name in enumerate(rows)}, set(columns)
-    odd = dict(
-        zip(
-            (name for name in columns if name not in place),
-            (name for name in rows if name not in named),
-            strict=True,
-        )
-    )
-    if odd:
-        source.notes.append(f"Took the columns {some(odd)} for the rows {some(odd.values())}.")
-    return np.array([place[odd.get(name, name)] for name in columns])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
+from os.path import isfile
 from pathlib import Path, PurePosixPath
 
 from gcncore import limits
@@ -54,11 +55,28 @@ def read_graph(
     Without `nodes`, the node table that `write_graph` put beside a CSV file is read too.
     """
     options = ReadOptions(**{key: value for key, value in locals().items() if key not in ("path", "nodes")})
-    file, beside = load(path), Path(path).parent / (Path(path).stem + NODE_TABLE)
-    if nodes is None and Path(path).suffix.lower() == ".csv" and beside.is_file():
-        graph = import_graph(file, load(beside), options).graph
-        return replace(graph, notes=(f"Took {beside.name} as the node table.", *graph.notes))
-    return import_graph(file, load(nodes) if nodes else None, options).graph
+    return import_files(path, nodes, options).graph
+
+
+def files_of(path: str | PathLike[str], nodes: str | PathLike[str] | None) -> list[Path]:
+    """The graph's file and its node table: `nodes`, or the one that `write_graph` put beside a CSV file."""
+    path = Path(path)
+    if nodes is not None:
+        return [path, Path(nodes)] if nodes else [path]
+    beside = path.parent / (path.stem + NODE_TABLE)
+    # Unlike Path.is_file, this answers for a name that is too long.
+    return [path, beside] if path.suffix.lower() == ".csv" and isfile(beside) else [path]  # noqa: PTH113
+
+
+def import_files(
+    path: str | PathLike[str], nodes: str | PathLike[str] | None, options: ReadOptions
+) -> Import:
+    file, *tables = map(load, files_of(path, nodes))
+    result = import_graph(file, tables[0] if tables else None, options)
+    if not tables or nodes is not None:
+        return result
+    notes = (f"Took {tables[0].name} as the node table.", *result.graph.notes)
+    return replace(result, graph=replace(result.graph, notes=notes))
 
 
 def load(path: str | PathLike[str]) -> Upload:

@@ -1,7 +1,7 @@
 """Which column is which: as the user says, else as the file says, else as names and cells suggest."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from gcncore.arrays import Floats
 from gcncore.io import vocabulary as words
-from gcncore.io.cells import GAP, Cells, find, is_blank, matches, plain_numbers
+from gcncore.io.cells import GAP, Cells, find, is_blank, matches, plain_numbers, texts
 from gcncore.io.source import quoted
 from gcncore.io.table import Table
 from gcncore.words import some
@@ -64,10 +64,7 @@ def edge_roles(table: Table) -> tuple[str, str, str]:
     options, names = table.source.options, list(without_index(table).columns)
     given = [table.column_called(name or "") for name in (options.source, options.target, options.weight)]
     weighty = set(words.called(names, words.WEIGHT))
-    ends = [name for name in names if name not in weighty]
-    likely = (
-        words.ends_among(names) or (table.named and words.twins_among(names)) or _unnamed_ends(table, ends)
-    )
+    ends, likely = [name for name in names if name not in weighty], likely_ends(table)
     source, target = given[:2]
     source = source or next((name for name in [*likely, *ends] if name not in given), "")
     target = target or next((name for name in [*likely[::-1], *ends] if name not in (source, *given)), "")
@@ -76,7 +73,8 @@ def edge_roles(table: Table) -> tuple[str, str, str]:
             "An edge needs two columns, a source and a target. Check the separator, or choose the columns."
         )
         raise table.source.error(problem)
-    if table.named and names[2:] and not words.ends_among(names) and not all(given[:2]):
+    doubtful = names[2:] and (table.named or [source, target] != names[:2])
+    if doubtful and not words.ends_among(names) and not all(given[:2]):
         table.source.notes.append(f"Took {source!r} and {target!r} as the ends of the edges.")
     if options.weight is not None:
         return source, target, given[2]
@@ -84,21 +82,47 @@ def edge_roles(table: Table) -> tuple[str, str, str]:
         name for name in names if name not in (source, target) and not is_blank(table.columns[name]).all()
     ]
     amounts = words.called(rest, words.AMOUNT) + [name for name in rest if "weight" in words.plain(name)]
+    following = [name for name in rest if names.index(name) > names.index(target)] if target in names else []
     unnamed = [
-        name for name in rest[:1] if not table.named or words.plain(name) in ("2", "v3", "x3", "column3")
+        name
+        for name in following[:1]
+        if (not table.named or words.plain(name) in ("2", "v3", "x3", "column3"))
+        and not _is_time(table, name)
     ]
     numeric = [name for name in amounts + unnamed if table.share_of_numbers(name) >= 0.5]
     return source, target, next(iter(words.called(rest, words.WEIGHT) + numeric), "")
+
+
+def likely_ends(table: Table) -> Sequence[str]:
+    """The two columns that their names, or else their cells, suggest as the ends of the edges."""
+    names = list(without_index(table).columns)
+    weighty = set(words.called(names, words.WEIGHT))
+    return (
+        words.ends_among(names)
+        or (table.named and words.twins_among(names))
+        or _unnamed_ends(table.rows(slice(1000)), [name for name in names if name not in weighty])
+    )
+
+
+def share_values(table: Table, first: str, second: str) -> bool:
+    """Whether two columns draw on the same values, as the two ends of edges do."""
+    a, b = (set(texts(table.columns[name][:1000])) - {""} for name in (first, second))
+    return 4 * len(a & b) > min(len(a), len(b))
 
 
 def id_column(table: Table, known: Cells) -> str:
     """The column of a node table that holds the most of the known ids; at a tie, the best named."""
     names = list(table.columns)
     named = words.called(names, words.ID)
-    order = dict.fromkeys([*named, *words.called(names, words.NAME), *names[:20], *names[-1:]])
+    others = [*list(without_index(table).columns)[:20], names[-1], names[0]]  # row numbers come last
+    order = dict.fromkeys([*named, *words.called(names, words.NAME), *others])
     share = {name: (find(known[:100_000], table.columns[name].cast("string")) >= 0).sum() for name in order}
     best = max(order, key=share.__getitem__)
-    return named[0] if named and 2 * share[named[0]] > share[best] else best
+    if named and 2 * share[named[0]] > share[best]:
+        return named[0]
+    if rivals := [name for name in order if name != best and share[name] == share[best] > 0]:
+        table.source.notes.append(f"Took {best!r} as the nodes' id, although {rivals[0]!r} fits as well.")
+    return best
 
 
 def node_roles(table: Table, numbers: Mapping[str, Floats], stated: Mapping[str, Any]) -> Roles:
@@ -153,16 +177,33 @@ def _listed(value: str | tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _unnamed_ends(table: Table, names: list[str]) -> list[str]:
-    """The first two columns, unless the rows read like `a likes b` or start with an edge's own id."""
+    """The first two columns, unless the rows read like `a likes b` or start with something else."""
     if len(names) > 2 and len(table):
-        first, second, third = (set(table.columns[name][:1000].to_pylist()) for name in names[:3])
+        first, second, third = (set(table.columns[name].to_pylist()) for name in names[:3])
         worded = all(table.share_of_numbers(name) < 0.5 for name in names[1:3])
         relation = worded and first & third and not second & (first | third)
         if relation or second <= {"-", "--", "->", "→", "<->"}:
             return [names[0], names[2]]
         if table.named and words.called(names[:1], ("id", "edge", "edgeid", "no")) and second & third:
             return names[1:3]
+        for start in range(1, 0 if share_values(table, *names[:2]) else min(len(names) - 1, 5)):
+            before, pair = names[:start], names[start : start + 2]
+            times = all(_is_time(table, name) for name in before)
+            worded = all(table.share_of_numbers(name) < 0.5 for name in pair)
+            worded &= not _is_time(table, pair[0])
+            if (times and worded) or (share_values(table, *pair) and (times or (worded and start == 1))):
+                return pair
+        if not table.named and texts(table.columns[names[0]]) == list(map(str, range(max(len(table), 10)))):
+            table.source.notes.append(
+                "The first column counts the rows. If it holds no nodes, choose the ends."
+            )
     return names[:2]
+
+
+def _is_time(table: Table, name: str) -> bool:
+    """By its name, or as dates, or as seconds or milliseconds since 1970 that fall between 2001 and 2033."""
+    stamp = r"^(\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}.*|1\d{9}(\d{3})?)$"
+    return words.plain(name) in words.TIME or bool(matches(table.columns[name][:1000], stamp).all())
 
 
 def _variety(cells: Cells) -> tuple[int, int]:

@@ -9,15 +9,21 @@ import numpy as np
 from gcncore.io import vocabulary as words
 from gcncore.io.cells import Cells, cells_of, is_blank, matches, pick, substitute
 from gcncore.io.delimited import lines_of, read_grid, split_rows
-from gcncore.io.grid import Grid, has_edge_header, table_of, without_title
+from gcncore.io.grid import Grid, has_edge_header, table_of, without_title, without_totals
 from gcncore.io.matrices import matrix_layout, read_matrix_grid
-from gcncore.io.roles import without_index
-from gcncore.io.source import Source
+from gcncore.io.roles import likely_ends, share_values, without_index
+from gcncore.io.source import Source, quoted
 from gcncore.io.table import Contents, Table
+
+_CYTOSCAPE_EDGE = r"^(.+) \(.+\) (.+)$"
+_GROUPS = {"source": r"\1", "target": r"\2"}
 
 
 def read_table(source: Source) -> Contents:
-    contents = contents_of(read_grid(source))
+    grid = read_grid(source)
+    if re.match(rb"#.*\n# GMT .*\n#", source.data[:2000]):  # as NetworkX's write_adjlist begins
+        source.found["format"] = "adjacency-list"
+    contents = contents_of(grid)
     if contents.edges and re.match(rb"%\s*bip\b", source.data):
         return replace(contents, edges=_two_sides(contents.edges))
     return contents
@@ -27,10 +33,11 @@ def contents_of(grid: Grid) -> Contents:
     """A grid as whichever of the `SHAPES` is asked for, or else as the one that it looks like."""
     source, options = grid.source, grid.source.options
     shape = options.format if options.format in SHAPES else "points" if options.neighbors else None
-    if shape == "adjacency-list" or (shape is None and source.suffix == ".adjlist"):
+    listed = source.suffix == ".adjlist" or source.found.get("format") == "adjacency-list"
+    if shape == "adjacency-list" or (shape is None and listed):
         source.found["format"] = "adjacency-list"
         return _neighbour_lists(grid, 1)
-    grid = without_title(grid)
+    grid = without_totals(without_title(grid))
     if shape is None and (options.source or options.target):
         shape = "edge-list"
     source.found["format"] = shape or ("matrix" if matrix_layout(grid) else "edge-list")
@@ -50,11 +57,39 @@ def _table(grid: Grid) -> Table:
     return table_of(grid, header)
 
 
+def _edges(table: Table) -> Contents:
+    """A table as edges, with the ends put back as they were before a program rewrote them."""
+    source, ends = table.source, likely_ends(table)
+    if "interaction" in table.columns and not words.ends_among(table.columns):
+        for name in words.called(table.columns, ("name", "sharedname"))[:1]:
+            if matches(cells := table.columns[name], _CYTOSCAPE_EDGE).all():
+                split = {end: substitute(cells, _CYTOSCAPE_EDGE, group) for end, group in _GROUPS.items()}
+                return Contents(replace(table, columns={**split, **table.columns}))
+    if len(ends) < 2 or len(table) < 3:
+        return Contents(table)
+
+    def all_like(name: str, pattern: str) -> bool:
+        return all(matches(cells, pattern).all() for cells in (table.columns[name][:9], table.columns[name]))
+
+    # NumPy's savetxt writes 7 as 7.000000000000000000e+00, and pandas may hold one end as 7.0 and one as 7.
+    floats = [end for end in ends if not table.named and all_like(end, r"^\d\.\d{18}e\+0\d$")] or [
+        end
+        for end, other in (ends, ends[::-1])
+        if all_like(end, r"^\d{1,15}\.0$") and all_like(other, r"^\d+$")
+    ]
+    numbers = {end: table.numbers(end, quietly=True) for end in floats}
+    if not floats or any((values % 1).any() for values in numbers.values()):
+        return Contents(table)
+    source.notes.append(f"Took ids such as {quoted(table.cell(floats[0], 0))} as whole numbers.")
+    whole = {end: cells_of(values.astype(int)) for end, values in numbers.items()}
+    return Contents(replace(table, columns={**table.columns, **whole}))
+
+
 def _edges_or_points(grid: Grid) -> Contents:
     table = _table(grid)
     names = list(without_index(table).columns)
     if words.ends_among(names) or words.called(names[:1], ("source", "from")) or len(names) < 2:
-        return Contents(table)
+        return _edges(table)
     sample = table.rows(slice(1000))
     axes = words.position_among(names)
     numeric = {
@@ -63,7 +98,9 @@ def _edges_or_points(grid: Grid) -> Contents:
         if sample.share_of_numbers(name) > 0.7
     }
     measured = [name for name, values in numeric.items() if (values[np.isfinite(values)] % 1).any()]
-    pair = words.twins_among(names) or names[:2]
+    pair = ends if len(ends := likely_ends(sample)) == 2 else names[:2]
+    if not set(pair) & set(numeric) and share_values(sample, *pair):
+        return _edges(table)
     first, second = (set(sample.columns[name].to_pylist()) for name in pair)
     placed = (
         axes
@@ -71,7 +108,7 @@ def _edges_or_points(grid: Grid) -> Contents:
         and not words.twins_among(names)
         and not words.called(names[2:3], words.WEIGHT)
     )
-    if placed or (set(measured) & set(pair) and len(first & second) < len(first) / 2):
+    if placed or (set(measured) & set(pair) and (len(measured) > 3 or len(first & second) < len(first) / 2)):
         table.source.found["format"] = "points"
         return Contents(None, table)
     ways = {"Read it as points": {"format": "points"}, "Read it as edges": {"format": "edge-list"}}
@@ -87,7 +124,7 @@ def _edges_or_points(grid: Grid) -> Contents:
             f"{len(table):,} × {len(names):,} numbers are not a square matrix. Mend it, or give the format."
         )
         raise table.source.error(problem, remedies=ways)
-    return Contents(table)
+    return _edges(table)
 
 
 def _neighbour_lists(grid: Grid, first_target: int) -> Contents:
@@ -121,7 +158,7 @@ def _two_sides(edges: Table) -> Table:
 
 
 SHAPES: dict[str, Callable[[Grid], Contents]] = {
-    "edge-list": lambda grid: Contents(_table(grid)),
+    "edge-list": lambda grid: _edges(_table(grid)),
     "matrix": read_matrix_grid,
     "adjacency-list": lambda grid: _neighbour_lists(grid, 1),
     "points": lambda grid: Contents(None, _table(grid)),

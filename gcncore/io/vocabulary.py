@@ -14,13 +14,14 @@ ENDS = tuple(
         "source/target from/to src/dst src/dest src/tgt src/trg source/destination source/dest source/sink "
         "origin/destination origin/dest sender/receiver sender/recipient start/end head/tail parent/child "
         "ego/alter citing/cited follower/followee u/v i/j row/col row/column quelle/ziel von/nach "
-        "source/cible origen/destino origem/destino источник/цель 源/目标 起点/终点 源节点/目标节点 始点/終点"
+        "source/cible origen/destino origem/destino источник/цель 源/目标 起点/终点 源节点/目标节点 "
+        "始点/終点 头实体/尾实体 起始节点/终止节点 subject/object caller/callee exporter/importer who/whom"
     )
 )
 WEIGHT = _words("weight weights edgeweight gewicht poids peso вес 权重 重み")
 AMOUNT = _words(
     "w wt value count counts strength score combinedscore n freq frequency similarity correlation amount "
-    "flow volume rating anzahl wert"
+    "flow volume rating interactions cooccurrences anzahl wert stärke häufigkeit 次数 频次 强度 权值 数量"
 )
 ID = _words("id nodeid node key vertex vertexid nodes identifier 编号 节点")
 NAME = _words("name label displayname title nodename sharedname fullname nom nombre 名称 姓名 名字")
@@ -40,8 +41,16 @@ DRAWING = _words(
     "radius opacity alpha penwidth outline vx vy fx fy index selected suid z"
 )
 INDEX = _words("unnamed0 index")
+TIME = _words("date time timestamp datetime year month day season t datum jahr 日期 时间 年份")
+TOTAL = _words("total totals grandtotal sum all summe gesamt 合计 总计")
+_KINDS_OF_NODE = _words(
+    "person people friend user follows member student character actor movie film author coauthor paper "
+    "gene protein drug disease city country station airport word item product company team player "
+    "neighbor neighbour employee manager freund 人物 朋友 用户"
+)
 KNOWN = frozenset(
-    [*WEIGHT, *AMOUNT, *ID, *NAME, *LABEL, *INDEX, *(word for words in ENDS + POSITIONS for word in words)]
+    [*WEIGHT, *AMOUNT, *ID, *NAME, *LABEL, *INDEX, *TIME, *_KINDS_OF_NODE]
+    + [word for words in ENDS + POSITIONS for word in words]
 )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from gcncore import limits
 from gcncore.io import vocabulary as words
 from gcncore.io.archives import open_zip, rank_parts
+from gcncore.io.cells import find, is_blank, joined
 from gcncore.io.converters import convert
 from gcncore.io.grid import Grid, grid_of_rows
 from gcncore.io.source import Source
@@ -57,4 +58,18 @@ def _choose(grids: dict[str, Grid]) -> tuple[str, str | None]:
             len(grid) * (grid.width > 1),
         )
 
-    return rank_parts({name: traits(grid) for name, grid in grids.items()})
+    best, nodes = rank_parts({name: traits(grid) for name, grid in grids.items()})
+    others = (name for name, grid in grids.items() if name != best and not traits(grid)[0])
+    return best, nodes or next((name for name in others if _lists_nodes(grids[name], grids[best])), None)
+
+
+def _lists_nodes(grid: Grid, edges: Grid) -> bool:
+    """Whether a sheet has a column with most of the names in the edges' first two, once each."""
+    ends = joined(edges.column(0), edges.column(1)).unique()
+    for column in range(min(grid.width, 5)):
+        cells = grid.column(column)
+        cells = cells.filter(~is_blank(cells))
+        if len(cells.unique()) == len(cells) and 2 * (find(ends, cells) >= 0).sum() > len(ends):
+            beside = grid.column(column + 1)
+            return bool(2 * (find(beside, ends) >= 0).sum() < len(beside))  # or else these are edges too
+    return False

@@ -31,6 +31,18 @@ SAVED = {
     "header in a comment": "# made today\n# weight source target\n0.5 a b\n2 b c\n% end soon\n1234.5 c d\n",
     "twin names": "score,gene1,gene2\n0.5,a,b\n2,b,c\n1234.5,c,d\n",
     "two files in one": "source,target,weight\na,b,0.5\nsource,target,weight\nb,c,2\nc,d,1234.5\n",
+    "Markdown": "| From | To | Weight |\n|:--|---|--:|\n| a | b | 0.5 |\n| b | c | 2 |\n| c | d | 1234.5 |\n",
+    "Python's list": "[('a', 'b', {'weight': 0.5}), ('b', 'c', {'weight': 2}), ('c', 'd', 1234.5)]",
+    "a tuple a line": "(a, b, 0.5),\n(b, c, 2),\n(c, d, 1234.5)\n",
+    "single quotes": "'a','b',0.5\n'b','c',2\n'c','d',1234.5\n",
+    "one column in Excel": "".join(f'"{line}"\n' for line in CLEAN.split()),
+    "arrows": "a -> b 0.5\nb -> c 2\nc -> d 1234.5\n",
+    "Chinese commas": "起点，终点，次数\na，b，0.5\nb，c，2\nc，d，1234.5\n",
+    "row numbers and no header": "0,a,b,0.5\n1,b,c,2\n2,c,d,1234.5\n",
+    "weight first": "Strength,Person,Friend\n0.5,a,b\n2,b,c\n1234.5,c,d\n",
+    "times first": "year,at,home,away,n\n1,1.5.2020,a,b,0.5\n1,2.5.2020,b,c,2\n2,3.5.2021,c,d,1234.5",
+    "title with a comma": "Class 4b, in May,\n\nPerson,Friend,Strength\n" + CLEAN.partition("\n")[2],
+    "totals": CLEAN + "Total,,1237\n",
     "UTF-16": CLEAN.encode("utf-16"),
 }
 
@@ -80,11 +92,36 @@ def test_the_encoding_is_found_from_the_whole_file_and_can_be_overridden(read, r
         ("1 2 3\n2 3 1\n3 1 2\n", "1 2 3"),
         ("1 2\t5\n2 3\t6\n", "1 2 3"),
         ("0 1\n", "0 1"),
+        ("I,J\nA,B\nB,C\n", "I J A B C"),
+        ("a,b\nid,c\nc,d\n", "a b id c d"),
+        ("a-b\nb-c\n", "a b c"),
+        ("a->b\nb --> c\n", "a b c"),
+        ("a-b c-d\nc-d e\n", "a-b c-d e"),
+        ("GO:1\tGO:2\n", "GO:1 GO:2"),
+        ("x: b, c\nb: d\n", "x b c d"),
+        ("1: 2 3\n4:\n", "1 4 2 3"),
+        ('source,target\n="007",="008"\n', "007 008"),
+        ("source,target\n0,1.0\n1,2.0\n2,0.0\n", "0 1 2"),
+        ("source,target\n1.0,2.0\n2.0,3.0\n3.0,1.0\n", "1.0 2.0 3.0"),
+        ("4 5\n0 1\n1 2\n2 3\n3 0\n0 2\n", "0 1 2 3"),
+        ("3\n1 2\n2 3\n", "1 2 3"),
+        ("4 3\n1 2\n2 3\n1 4\n", "4 3 1 2"),
+        ("1385982020 7 8\n1385982020 8 9\n1385982040 9 7\n", "7 8 9"),
+        ("source,target,weight\na,b,1\nb,c,2\nTotal,a,3\n", "a b c Total"),
+        ("SUID,interaction,name\n71,pp,a (pp) b\n72,pd,b (pd) c\n", "a b c"),
         ("a;b,c;d\nc;d,e\ne,f\n", "a;b c;d e f"),
     ],
 )
 def test_ids_are_not_mistaken_for_anything_else(text, ids, read):
     assert read(text).ids == tuple(ids.split())
+
+
+def test_times_are_not_weights(read):
+    assert not read("1 2 1082040961\n2 3 1082155839\n").weighted
+
+
+def test_an_id_written_both_as_a_float_and_not_is_noted(read):
+    assert "look alike, such as '1', '1.0'" in read("source,target\n1,2\n3,1.0\n").notes[0]
 
 
 def test_a_doubtful_header_is_noted_and_can_be_corrected(read):
@@ -163,6 +200,8 @@ def test_a_bad_row_is_named_by_its_true_line_and_every_remedy_works(
         ("", "empty"),
         ("source,target\n", "no nodes"),
         ("a\nb\n", "two columns"),
+        ("Ada Byron Bo {}\n", "'Ada Byron Bo' is not two names"),
+        ("0 2\n1 {}\n2 {}\n", "'1' is not two names"),
         ("source,target\na,b\nLee, Ann,c\nc,d\n", "line 3"),
         ('source,target\na,b\n"b,c\nc,d\n', "line 3"),
         ("id,class\n1,a\n2,b\n", "node table"),

@@ -198,6 +198,16 @@ def test_arrays_beside_a_matrix_become_features_and_labels_but_pickles_are_not_l
     assert "'names_of': pickled" in graph.notes[0]
 
 
+def test_a_sheet_of_nodes_is_known_by_its_cells(read):
+    people = [["Who", "Team"], ["a", "x"], ["b", "y"], ["c", "x"], ["d", "y"]]
+    links = [["from", "to"], ["a", "b"], ["b", "c"]]
+    graph = read(workbook({"One": people, "Two": links, "Three": [["a", "c"], ["b", "a"]]}), "g.xlsx")
+    assert (graph.ids, graph.label_column) == (tuple("abcd"), "Team")
+    assert not read(
+        workbook({"Two": links, "Three": [["a", "c"], ["b", "a"], ["c", "b"]]}), "g.xlsx"
+    ).attributes
+
+
 def test_a_workbook_gives_edges_and_nodes_from_their_sheets(imported, refusal, edges_of):
     book = workbook(
         {

@@ -10,6 +10,7 @@ TABLES = {
     "unknown id name": "class,person,signal\na,2,0.2\nb,7,0.7\na,10,1\n",
     "pandas": ",id,class,signal\n0,2,a,0.2\n1,7,b,0.7\n2,10,a,1\n",
     "ids as the index": ",class,signal\n2,a,0.2\n7,b,0.7\n10,a,1\n",
+    "totals": "id,class,signal\n2,a,0.2\n7,b,0.7\n10,a,1\nTotal,,1.9\n",
     "title and repeats": "Node list\n\nid,class,signal\n2,a,0.2\n7,b,0.7\n7,b,0.7\n10,a,1\n",
 }
 
@@ -39,6 +40,11 @@ def test_each_column_finds_its_role_and_can_be_given_another(imported):
     other = imported(EDGES, nodes=nodes, name="", label="zip", features=["lat", "size"], position=())
     assert (other.graph.names, other.graph.positions, other.understood.label) == (graph.ids, None, "zip")
     assert other.graph.features.toarray()[0].tolist() == [50, 5]
+
+
+def test_row_numbers_give_way_to_ids_that_fit_as_well(read):
+    graph = read("0,1\n1,2\n", nodes=",user,class\n0,2,a\n1,1,b\n2,0,c\n")
+    assert dict(zip(graph.ids, graph.attributes["class"], strict=True)) == {"2": "a", "1": "b", "0": "c"}
 
 
 def test_a_label_with_few_values_is_the_class(read):
@@ -83,7 +89,7 @@ def test_a_bad_node_table_is_refused(nodes, options, words, refusal):
 A = np.array([[0, 2, 0, 0], [2, 0, 0.5, 0], [0, 0.5, 0, 0], [0, 0, 0, 0]])
 
 
-@pytest.mark.parametrize("labels", [list("pqrs"), [0, 1, 2, 3]])
+@pytest.mark.parametrize("labels", [list("pqrs"), list("ghij"), [0, 1, 2, 3]])
 @pytest.mark.parametrize(
     "style", [{}, {"index": False}, {"header": False}, {"sep": ";", "decimal": ","}, {"index_label": False}]
 )
@@ -102,6 +108,9 @@ def test_a_matrix_from_pandas_keeps_its_labels(labels, style, read):
         "x,q,p,s,r\np,2,,,\nq,,2,,0.5\nr,0.5,,,\ns,,,,\n",
         ",p,q,r,s\np\nq,2\nr,0,0.5\ns,0,0,0\n",
         '"","V1","V2","V3","V4"\n"1",NA,2,0,0\n"2",2,NA,0.5,0\n"3",0,0.5,NA,0\n"4",0,0,0,NA\n',
+        ",Q,P,S,R\np,2,,,\nq,,2,,0.5\nr,0.5,,,\ns,,,,\n",
+        ",p,qq,r,s\np,0,2,0,0\nq,2,0,0.5,0\nr,0,0.5,0,0\ns,0,0,0,0\n",
+        ",p,q,r,s,All\np,0,2,0,0,2\nq,2,0,0.5,0,2.5\nr,0,0.5,0,0,0.5\ns,0,0,0,0,0\nAll,2,2.5,0.5,0,5\n",
         "Friends\n\n,p,q,r,s\np,-,2,0,0\nq,2,-,0.5,0\nr,0,0.5,-,0\ns,0,0,0,-\n",
     ],
 )
@@ -116,8 +125,9 @@ def test_a_bad_matrix_is_refused(refusal):
     assert "not a square matrix" in str(refusal("0,1,0,0,1,0\n1,0,1,0,0,0\n0,1,0,1,0,1\n"))
 
 
-def test_a_table_of_attendance_has_two_kinds_of_node(read, edges_of):
-    assert edges_of(read(",tea,golf,chess\nAnn,1,0,1\nBo,0,1,1\n")) == {
+@pytest.mark.parametrize("corner", ["", "Name"])
+def test_a_table_of_attendance_has_two_kinds_of_node(corner, read, edges_of):
+    assert edges_of(read(f"{corner},tea,golf,chess\nAnn,1,0,1\nBo,0,1,1\n")) == {
         "Ann-tea": 1,
         "Ann-chess": 1,
         "Bo-golf": 1,
@@ -129,6 +139,11 @@ def test_points_are_joined_to_their_nearest_neighbours(imported, edges_of):
     result = imported("city,x,y,people\na,0,0,9000\nb,1,0,1\nc,10,0,9000\nd,12,0,1\n", neighbors=1)
     assert edges_of(result.graph) == {"a-b": 1, "c-d": 1}
     assert (result.understood.format, result.understood.neighbors) == ("points", 1)
+
+
+def test_rounded_measurements_are_points_although_their_values_repeat(imported):
+    rows = np.random.default_rng(0).normal(4, 0.5, (100, 4)).round(1)
+    assert imported("\n".join(",".join(map(str, row)) for row in rows)).understood.format == "points"
 
 
 def test_measurements_are_recognised_as_points(read):
