@@ -56,7 +56,7 @@ def read_json(source: Source) -> Contents:
 
 def _parse(source: Source) -> Any:
     """The document, with the line on which each object opens. Its nesting and size are checked first."""
-    text = as_json(source.text())
+    text = as_json(source.text(), source.name)
     bare = re.sub(r'"(?:[^"\\\n]|\\.)*+"?', "", text).encode("ascii", "ignore")
     limits.RECORDS.check(bare.count(b"{") + bare.count(b"["), source.name)
     limits.VALUES.check(bare.count(b","), source.name)

@@ -5,23 +5,26 @@ import re
 from typing import Any
 
 from gcncore.io import vocabulary as words
+from gcncore.limits import slow_format
 
+_PYTHON_BYTES = slow_format(10, "what Python prints")
 _PYTHON = {"(": "[", ")": "]", "True": "true", "False": "false", "None": "null"}
 _PYTHON_TOKEN = re.compile(
     r""""(?:[^"\\\n]|\\.)*+"?|'((?:[^'\\\n]|\\.)*+)'?|[()]|True|False|None|(?<!\d)\d++(?=:)"""
 )
 
 
-def as_json(text: str) -> str:
+def as_json(text: str, file: str) -> str:
     """An object a line as one list, and what Python prints with JSON's brackets and quotes.
 
-    >>> as_json("{0: [('a', None)]}")
+    >>> as_json("{0: [('a', None)]}", "Pasted text")
     '{"0": [["a", null]]}'
     """
     if re.match(r"\s*+\{.*\}[ \t]*\n\s*\{", text[:10_000]):
         return "[" + re.sub(r"\}(?=[ \t]*+\n\s*+\{)", "},", text) + "]"
     if not re.match(r"""[^"]*?[(']|\s*\{\s*\d""", text[:1000]):
         return text
+    _PYTHON_BYTES.check(len(text), file)
 
     def translated(token: re.Match[str]) -> str:
         if token[0] in _PYTHON or token[0][0] == '"':

@@ -2,6 +2,7 @@
 
 import re
 
+from gcncore import limits
 from gcncore.io.cells import Cells, cells_of, substitute, texts
 from gcncore.io.source import Source, quoted
 
@@ -33,6 +34,7 @@ def as_rows(source: Source, lines: Cells, sample: list[str]) -> tuple[Cells, lis
         fitting = (step for every, *step in _REWRITES if all(re.fullmatch(every, line) for line in starts))
         steps = [(old, new) for old, new in fitting][: bool(starts)]
     for old, new in steps:
+        limits.CELLS.check(source.data.count(b" "), source.name)
         lines, sample = substitute(lines, old, new), texts(substitute(cells_of(sample), old, new))
     return lines, sample
 

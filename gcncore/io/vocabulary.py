@@ -83,13 +83,17 @@ def ends_among(names: Iterable[str]) -> tuple[str, str] | None:
 
 
 def twins_among(names: Iterable[str]) -> tuple[str, str] | None:
-    """Two names like gene1 and gene2, or Person A and Person B, with no third."""
+    """Two names like gene1 and gene2, or Person A and Person B, with no third.
+
+    >>> twins_among(["when", "user1_id", "user2_id"])
+    ('user1_id', 'user2_id')
+    """
     by_word = {plain(name): name for name in names}
     for word, name in by_word.items():
-        for one, two, three in ("123", "abc"):
-            stem = word.removesuffix(one)
-            if stem and stem != word and stem + two in by_word and stem + three not in by_word:
-                return name, by_word[stem + two]
+        if len(word) > 1 and (parts := re.fullmatch("(.*)([1a])(|id|name)", word)):
+            second, third = (parts[1] + mark + parts[3] for mark in ("23" if parts[2] == "1" else "bc"))
+            if second in by_word and third not in by_word:
+                return name, by_word[second]
     return None
 
 

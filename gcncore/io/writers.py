@@ -8,13 +8,14 @@ from math import isfinite
 from typing import Any
 
 from gcncore import limits
-from gcncore.columns import as_text
+from gcncore.columns import as_text, is_numeric
 from gcncore.errors import InputError
 from gcncore.graph import Graph
 from gcncore.io.flat import flatten
 from gcncore.io.spreadsheets import csv_bytes, csv_cell
 
 NODE_TABLE = ".nodes.csv"
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 )
@@ -128,10 +129,18 @@ def _edges(graph: Graph, ids: list[str], weight: str) -> Iterator[tuple[str, str
         yield ids[u], ids[v], template and template.format(as_text(value))
 
 
+def check_xml(graph: Graph) -> None:
+    """Raise the `InputError` that writing GraphML or GEXF would, without writing them."""
+    worded = (cells for cells in graph.attributes.values() if not is_numeric(cells))
+    for texts in (graph.ids, graph.names, graph.feature_names, graph.attributes, *worded):
+        if _NOT_XML.search("".join(texts)):
+            _xml(next(filter(_NOT_XML.search, texts)))
+
+
 def _xml(value: Any) -> str:
     if not isinstance(value, str):
         return as_text(value) or "NaN"
-    if re.search("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", value):
+    if _NOT_XML.search(value):
         raise InputError(f"XML cannot hold the control character in {value!r}. Save the graph as JSON.")
     return value.translate(_ESCAPES)
 

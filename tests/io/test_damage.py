@@ -145,6 +145,7 @@ def test_files_past_a_limit_are_refused_under_a_4_gb_cap(samples, tmp_path):
         "deep.dot": ("graph " + "{" * 101, "nesting of 100"),
         "deep.gml": ("graph [ " + "a [ " * 100, "nesting of 100"),
         "deep.json": ("[" * 101 + "]" * 101, "nesting of 100"),
+        "printed.txt": ("[" + "(1, 2), " * 1_400_000, "10 MB for what Python prints"),
         "deep.graphml": ("<graphml>" + "<a>" * 100, "nesting of 100"),
         "large.csv": ("", "200 MB a file"),
         "fine.csv": ("a,b", "2 nodes"),
