@@ -151,6 +151,33 @@ def test_an_upload_can_be_corrected_and_undone_and_a_bad_one_loses_nothing(visit
     app.wait_until(f"{NAMES}.length === 1")
 
 
+def test_a_node_table_is_not_joined_to_the_next_graph_and_can_be_left_out(visit):
+    app = visit()
+    app.press("Upload")
+    app.upload("Node table", "people.csv", "id,name\n1,Ada\n2,Bo\n")
+    app.upload("Graph file", "first.csv", "source,target\n1,2\n")
+    app.wait_until(f"String({NAMES}) === 'Ada,Bo'")
+    app.upload("Graph file", "second.csv", "source,target\n1,2\n2,3\n")
+    app.wait_until(f"String({NAMES}) === '1,2,3'")
+    app.upload("Node table", "people.csv", "id,name\n1,Ada\n2,Bo\n")
+    app.wait_until(f"String({NAMES}) === 'Ada,Bo,3'")
+    app.press("View")
+    app.press("Upload")
+    app.page.get_by_role("button", name="Leave out").click()
+    app.wait_until(f"String({NAMES}) === '1,2,3'")
+
+
+def test_a_format_that_cannot_hold_a_name_says_so_instead_of_failing(visit):
+    app = visit()
+    app.press("Upload")
+    app.upload("Graph file", "bell.json", '[["a\\u0007", "b"], ["b", "c"]]')
+    app.wait_until(f"{NAMES}.length === 3")
+    app.press("Save and open")
+    expect(app.page.get_by_text("XML cannot hold the control character")).to_be_visible()
+    expect(app.page.get_by_role("button", name="JSON")).to_be_visible()
+    expect(app.page.get_by_role("button", name="GraphML")).to_have_count(0)
+
+
 def test_hostile_names_stay_text_on_every_page_and_in_downloads(visit):
     app = visit()
     page = app.page

@@ -105,21 +105,26 @@ def _several_columns(found: Understood, correct: Correct) -> None:
             st.rerun()
 
 
-def preview(found: Understood) -> None:
-    """The first rows of each table, with the role of each column in its heading."""
-    for columns, rows, roles in (
-        (found.edge_columns, found.edge_preview, _ROLES[:3]),
-        (found.node_columns, found.node_preview, _ROLES[3:]),
-    ):
-        if rows:
-            taken = {role: getattr(found, role) for role in roles}
-            table = {}
-            for at, column in enumerate(columns[:_MOST_LISTED]):
-                used = [
-                    role
-                    for role, value in taken.items()
-                    if column in ([value] if isinstance(value, str) else value)
-                ]
-                heading = f"{column} → {', '.join(used)}" if used else column
-                table[heading] = [row[at] if at < len(row) else "" for row in rows]
-            st.dataframe(table, hide_index=True, height=min(35 * len(rows) + 38, 178))
+def preview_edges(found: Understood) -> None:
+    _preview(found, found.edge_columns, found.edge_preview, _ROLES[:3])
+
+
+def preview_nodes(found: Understood) -> None:
+    if found.node_columns != ("id",):
+        _preview(found, found.node_columns, found.node_preview, _ROLES[3:])
+
+
+def _preview(
+    found: Understood, columns: tuple[str, ...], rows: tuple[tuple[str, ...], ...], roles: tuple[str, ...]
+) -> None:
+    """The first rows of a table, with the role of each column in its heading."""
+    taken = {role: getattr(found, role) for role in roles}
+    table = {}
+    for at, column in enumerate(columns[:_MOST_LISTED]):
+        used = [
+            role for role, value in taken.items() if column in ([value] if isinstance(value, str) else value)
+        ]
+        heading = f"{column} → {', '.join(used)}" if used else column
+        table[heading] = [row[at] if at < len(row) else "" for row in rows]
+    if rows:
+        st.dataframe(table, hide_index=True, height=min(35 * len(rows) + 38, 178))

@@ -12,9 +12,10 @@ from dashboard.state import held, session
 from dashboard.views.graph import overview
 from gcncore.errors import InputError
 from gcncore.graph import Graph
+from gcncore.io.writers import check_xml
 from gcncore.io.writing import graph_files
 from gcncore.words import counted
-from gcncore.workspace import read_workspace, workspace_bytes
+from gcncore.workspace import Workspace, read_workspace, workspace_bytes
 
 _FORMATS = {"graphml": "GraphML", "gexf": "GEXF", "json": "JSON", "csv": "CSV tables"}
 
@@ -33,16 +34,14 @@ def show(graph: Graph) -> None:
             type="primary",
             icon=":material/download:",
         )
-        results = f"{counted(len(workspace.runs), 'run')} and {counted(len(workspace.sweeps), 'sweep')}"
-        text.aside(
-            f"One .gcn file with this graph, every setting, {results}. It reopens without training again."
-        )
+        text.aside(_contents(workspace))
         st.file_uploader("Open a workspace", key="workspace.file", on_change=_open)
         if problems := held("workspace errors", list[str]):
             text.error(problems.pop())
         st.text("The graph alone, for other programs:")
+        formats = _possible_formats(graph)
         with st.container(horizontal=True):
-            for format, label in _FORMATS.items():
+            for format, label in formats.items():
                 name = f"{file_stem(graph)}.{'zip' if format == 'csv' else format}"
                 st.download_button(label, partial(_one_file, graph, format), name, on_click="ignore")
 
@@ -59,6 +58,25 @@ def offer_replaced() -> None:
                 st.button(
                     label, key=f"back:{index}", on_click=bring_back, icon=":material/undo:", width="stretch"
                 )
+
+
+def _possible_formats(graph: Graph) -> dict[str, str]:
+    """A download that fails cannot say why, so what would fail is not offered."""
+    try:
+        check_xml(graph)
+    except InputError as error:
+        text.notice(str(error))
+        return {format: _FORMATS[format] for format in ("json", "csv")}
+    return _FORMATS
+
+
+def _contents(workspace: Workspace) -> str:
+    counts = {"run": len(workspace.runs), "sweep": len(workspace.sweeps)}
+    if results := " and ".join(counted(count, noun) for noun, count in counts.items() if count):
+        return (
+            f"One .gcn file with this graph, every setting, and {results}. It reopens without training again."
+        )
+    return "One .gcn file with this graph and every setting. Once you train, it holds the results too."
 
 
 def _open() -> None:

@@ -11,9 +11,15 @@ import streamlit as st
 from dashboard import cache, stage, text
 from dashboard.state import held, session
 from dashboard.views.graph import corrections, overview
+from gcncore.errors import InputError
 from gcncore.graph import Graph
 from gcncore.io.reading import Import, ReadError, ReadOptions, Understood, Upload, import_graph
 from gcncore.workspace import read_workspace
+
+_FORMATS = (
+    "An edge list, a matrix or a table of points (CSV, text or Excel), GraphML, GEXF, GML, Pajek, "
+    "Matrix Market, DOT, JSON, SIF, .mat or .npz, plain or in .gz or .zip."
+)
 
 
 @dataclass
@@ -28,14 +34,24 @@ class Attempt:
     graph: Graph | None = None
     understood: Understood | None = None
     error: ReadError | None = None
+    joined_to: str | None = None
+    """The name of the file that the node table was read with."""
+    nodes_key: str = "upload.nodes"
+    """An upload widget is emptied by giving it another key."""
 
     def take_file(self, file: Upload | None) -> None:
+        """The node table stays for a file of the same name, and is not joined to the next graph."""
         if file is not None:
+            if self.joined_to not in (None, file.name):
+                self.drop_nodes()
             self.file, self.options, self.graph, self.pending = file, ReadOptions(), None, uuid4().hex
-            self.nodes = _uploaded("upload.nodes")
+
+    def drop_nodes(self) -> None:
+        self.nodes_key = f"upload.nodes.{uuid4().hex}"
+        self.take_nodes(None)
 
     def take_nodes(self, nodes: Upload | None) -> None:
-        self.nodes = nodes
+        self.nodes, self.joined_to = nodes, None
         self.correct(dict.fromkeys(("id", "name", "label", "features", "position")))
 
     def correct(self, changes: Mapping[str, Any]) -> None:
@@ -48,8 +64,11 @@ class Attempt:
             return False
         if file.name.lower().endswith(".gcn"):
             self.file = self.understood = self.error = None
-            session().open(read_workspace(file.name, file.data))
-            return True
+            try:
+                session().open(read_workspace(file.name, file.data))
+            except InputError as error:
+                self.error = ReadError(str(error))
+            return self.error is None
         try:
             found: Import = cache.computed(
                 self.pending, lambda _: import_graph(file, nodes, options), "Reading the file"
@@ -59,6 +78,7 @@ class Attempt:
             return False
         session().adopt(found.graph, amends=self.graph)
         self.pending, self.error, self.understood, self.graph = None, None, found.understood, found.graph
+        self.joined_to = file.name if nodes else None
         return True
 
 
@@ -68,6 +88,7 @@ def show(graph: Graph) -> None:
     with right:
         verdict = st.container()
         _inputs(attempt)
+        below = st.container()
     if attempt.read():
         st.rerun()
     current = attempt.error is not None or attempt.graph is graph
@@ -84,7 +105,13 @@ def show(graph: Graph) -> None:
     with left:
         overview.picture(graph, share=0.7 if understood else 1.1)
         if understood:
-            corrections.preview(understood)
+            corrections.preview_edges(understood)
+    if understood:
+        with below if understood.edge_preview else left:
+            corrections.preview_nodes(understood)
+    elif not attempt.error:
+        with below:
+            text.aside(_FORMATS)
     if current and attempt.file:
         with st.sidebar:
             corrections.show(understood or Understood(), attempt.options, attempt.correct)
@@ -95,15 +122,16 @@ def _inputs(attempt: Attempt) -> None:
         "Graph file",
         key="upload.file",
         on_change=lambda: attempt.take_file(_uploaded("upload.file")),
-        help="An edge list or a matrix (CSV, TSV, text, Excel), GraphML, GEXF, GML, Pajek, Matrix Market, "
-        "DOT, JSON, SIF, .mat, .npz or a table of points, plain or in .gz or .zip.",
+        help=_FORMATS,
     )
     st.file_uploader(
         "Node table (optional)",
-        key="upload.nodes",
-        on_change=lambda: attempt.take_nodes(_uploaded("upload.nodes")),
+        key=attempt.nodes_key,
+        on_change=lambda: attempt.take_nodes(_uploaded(attempt.nodes_key)),
         help="A row for each node: its id, and any names, classes, features and positions.",
     )
+    if attempt.nodes and not st.session_state.get(attempt.nodes_key):
+        st.button(f"Leave out {text.literal(attempt.nodes.name)}", on_click=attempt.drop_nodes)
     if attempt.nodes and not attempt.file:
         st.info("Now add the file with the edges.")
     with st.expander("Or paste text"), st.form("paste", border=False):
