@@ -71,10 +71,11 @@ def _scene(text_graph: TextGraph, near: Neighbourhood) -> Scene:
         for name, node, word in zip(near.graph.names, near.nodes, is_word, strict=True)
     )
     top = max([0, *(term.weight for term in near.terms), *(pair.weight for pair in near.pairs)])
+    title = "weight (capped)" if near.graph.weights.max(initial=0) > top else "weight"
     panel = Panel(
         Colouring("classes", "label (words have none)", codes, classes.names),
         marks=(Mark("this document", "ring", near.nodes == near.nodes[0]),),
-        edge_colouring=Colouring("amount", "weight", near.graph.weights, limits=(0, top)) if top else None,
+        edge_colouring=Colouring("amount", title, near.graph.weights, limits=(0, top)) if top else None,
     )
     description = "A document, its heaviest words, and other documents that hold them"
     return Scene(replace(near.graph, names=names), near.positions, (panel,), description=description)
