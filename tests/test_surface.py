@@ -16,9 +16,9 @@ SIGNATURES = {
     "Graph.from_scipy": "adjacency, features=None, labels=None",
     "TrainConfig": (
         "*, model='gcn', depth=None, epochs=None, early_stopping=None, seed=0, hidden=None, "
-        "learning_rate=None, dropout=None, weight_decay=None, activation=None, propagation=None, "
-        "remedies=(), order=None, heads=None, teleport=None, edge_dropout=None, labels=None, "
-        "features='auto', train_nodes=None, labels_per_class=None, split_seed=0"
+        "learning_rate=None, dropout=None, weight_decay=None, later_decay=None, activation=None, "
+        "propagation=None, remedies=(), order=None, heads=None, teleport=None, edge_dropout=None, "
+        "labels=None, features='auto', train_nodes=None, labels_per_class=None, split_seed=0"
     ),
     "Workspace": "graph, settings=<factory>, runs=(), sweeps=()",
     "apply_filter": "filter, graph, signal, kind='symmetric', order=None",
