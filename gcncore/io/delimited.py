@@ -14,7 +14,7 @@ from gcncore.io import vocabulary as words
 from gcncore.io.cells import Cells, cells_of, flags, is_number, joined, matches, substitute, texts
 from gcncore.io.escape import unescape
 from gcncore.io.grid import Grid
-from gcncore.io.notations import as_rows
+from gcncore.io.notations import as_lines, as_rows
 from gcncore.io.options import SEPARATORS
 from gcncore.io.source import Source
 from gcncore.words import counted
@@ -34,7 +34,7 @@ def lines_of(source: Source) -> Cells:
 
 def read_grid(source: Source, *, one_column: bool = False) -> Grid:
     """`one_column` says that the file may be a plain list, whose lines hold spaces."""
-    lines = lines_of(source)
+    lines = lines_of(source) if one_column else as_lines(lines_of(source))
     marked, blank = matches(lines, r"^\s*[#%]"), ~matches(lines, r"\S")
     marked[marked] = ~matches(lines.filter(marked), _SHEET_ERROR)
     hint = re.match(r'"?sep=(.)"?[,;\t]*$', texts(lines[:1])[0][:100])  # Excel's

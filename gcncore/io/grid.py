@@ -262,10 +262,10 @@ def _gives_size(grid: Grid) -> bool:
     if (len(first) == 2 and int(first[1]) != rows) or grid.widths[1:].min() < 2:
         return False
     ends = plain_numbers(joined(grid[1:].column(0), grid[1:].column(1)))
-    if len(first) == 2 and len(below[0]) == 2 and rows <= ends.max() and size <= ends.max():
+    if len(first) == len(below[0]) == 2 and rows <= size == ends.max():
         grid.source.notes.append(f"Took line {grid.lines[0]} as an edge. Remove it if it gives the size.")
         return False
-    return ends.max() in (size - 1, size) or (len(first) == 1 and size == rows)
+    return ends.max() == size - (ends.min() == 0) or (len(first) == 1 and size == rows)
 
 
 def _is_prose(row: list[str], below: list[list[str]]) -> bool:

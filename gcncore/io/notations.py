@@ -8,6 +8,7 @@ from gcncore.io.source import Source, quoted
 
 _NAME = r"[^,;\t|]+"
 _ARROW = r" *(?:<?-+>|-{2,}|[→↔]) *| +[-–—] +"
+_PAIR = r"(?:\w++ ?-+>? ?\w++|\d++ \d++|\(\w++, ?\w++\))"
 _DICTIONARY = r"[ ,;\t]\{('.*)?\}$"
 _REWRITES = (
     # (what every line looks like, what to replace, with what)
@@ -18,6 +19,13 @@ _REWRITES = (
     (rf"(?!\S+ +\S+ +\S+ +[\d.]+$){_NAME}?(?:{_ARROW}){_NAME}", rf"^(.+?)(?:{_ARROW})", "\\1\t"),
     (r"[^-,;|\s]+-[^-,;|\s]+", "-", "\t"),
 )
+
+
+def as_lines(lines: Cells) -> Cells:
+    """Edges that were typed on one line, such as `a-b, b-c, c-d`, each on its own."""
+    text = "\n".join(texts(lines)).strip() if len(lines) <= 2 and lines.nbytes < 100_000 else ""
+    typed = re.fullmatch(rf"(?:{_PAIR}[,;] *){{2,}}{_PAIR}", text)
+    return cells_of(re.findall(_PAIR, text)) if typed else lines
 
 
 def as_rows(source: Source, lines: Cells, sample: list[str]) -> tuple[Cells, list[str]]:

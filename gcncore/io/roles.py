@@ -263,6 +263,8 @@ def _features(table: Table, numbers: Mapping[str, Floats], free: list[str]) -> t
         drawn = {name for name in drawn if len(name) > 1 or name == "z"}
     if table.source.found.get("format") == "points":
         drawn = set(words.called(free, words.INDEX))
+    axes = words.position_among(name for name in free if name in numbers)
+    drawn |= set() if any(numbers[axis].any() for axis in axes) else set(axes)  # all at the origin
     usable = [
         name for name in free if name in numbers and name not in drawn and not np.isnan(numbers[name]).all()
     ]

@@ -1,22 +1,20 @@
 """Edge lists, adjacency matrices, adjacency lists and tables of points, and telling them apart."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from gcncore.io import vocabulary as words
-from gcncore.io.cells import Cells, cells_of, is_blank, matches, pick, substitute
+from gcncore.io.cells import Cells, cells_of, is_blank, matches, pick, texts
 from gcncore.io.delimited import lines_of, read_grid, split_rows
+from gcncore.io.ends import two_sides, with_true_ends
 from gcncore.io.grid import Grid, has_edge_header, table_of, without_title, without_totals
 from gcncore.io.matrices import matrix_layout, read_matrix_grid
 from gcncore.io.roles import likely_ends, share_values, without_index
-from gcncore.io.source import Source, quoted
+from gcncore.io.source import Source
 from gcncore.io.table import Contents, Table
-
-_CYTOSCAPE_EDGE = r"^(.+) \(.+\) (.+)$"
-_GROUPS = {"source": r"\1", "target": r"\2"}
 
 
 def read_table(source: Source) -> Contents:
@@ -25,7 +23,9 @@ def read_table(source: Source) -> Contents:
         source.found["format"] = "adjacency-list"
     contents = contents_of(grid)
     if contents.edges and re.match(rb"%\s*bip\b", source.data):
-        return replace(contents, edges=_two_sides(contents.edges))
+        return replace(
+            contents, edges=two_sides(contents.edges, list(contents.edges.columns), ("left", "right"))
+        )
     return contents
 
 
@@ -34,9 +34,10 @@ def contents_of(grid: Grid) -> Contents:
     source, options = grid.source, grid.source.options
     shape = options.format if options.format in SHAPES else "points" if options.neighbors else None
     listed = source.suffix == ".adjlist" or source.found.get("format") == "adjacency-list"
-    if shape == "adjacency-list" or (shape is None and listed):
+    surveyed = len(grid) > 1 and grid.width < 100 and _names_neighbours(grid)
+    if shape == "adjacency-list" or (shape is None and (listed or (surveyed and not options.source))):
         source.found["format"] = "adjacency-list"
-        return _neighbour_lists(grid, 1)
+        return _neighbour_lists(grid[int(surveyed) :], 1)
     grid = without_totals(without_title(grid))
     if shape is None and (options.source or options.target):
         shape = "edge-list"
@@ -58,73 +59,68 @@ def _table(grid: Grid) -> Table:
 
 
 def _edges(table: Table) -> Contents:
-    """A table as edges, with the ends put back as they were before a program rewrote them."""
-    source, ends = table.source, likely_ends(table)
-    if "interaction" in table.columns and not words.ends_among(table.columns):
-        for name in words.called(table.columns, ("name", "sharedname"))[:1]:
-            if matches(cells := table.columns[name], _CYTOSCAPE_EDGE).all():
-                split = {end: substitute(cells, _CYTOSCAPE_EDGE, group) for end, group in _GROUPS.items()}
-                return Contents(replace(table, columns={**split, **table.columns}))
-    if len(ends) < 2 or len(table) < 3:
-        return Contents(table)
-
-    def all_like(name: str, pattern: str) -> bool:
-        return all(matches(cells, pattern).all() for cells in (table.columns[name][:9], table.columns[name]))
-
-    # NumPy's savetxt writes 7 as 7.000000000000000000e+00, and pandas may hold one end as 7.0 and one as 7.
-    floats = [end for end in ends if not table.named and all_like(end, r"^\d\.\d{18}e\+0\d$")] or [
-        end
-        for end, other in (ends, ends[::-1])
-        if all_like(end, r"^\d{1,15}\.0$") and all_like(other, r"^\d+$")
-    ]
-    numbers = {end: table.numbers(end, quietly=True) for end in floats}
-    if not floats or any((values % 1).any() for values in numbers.values()):
-        return Contents(table)
-    source.notes.append(f"Took ids such as {quoted(table.cell(floats[0], 0))} as whole numbers.")
-    whole = {end: cells_of(values.astype(int)) for end, values in numbers.items()}
-    return Contents(replace(table, columns={**table.columns, **whole}))
+    return Contents(with_true_ends(table))
 
 
 def _edges_or_points(grid: Grid) -> Contents:
     table = _table(grid)
     names = list(without_index(table).columns)
-    if words.ends_among(names) or words.called(names[:1], ("source", "from")) or len(names) < 2:
+    named_ends = words.ends_among(names) or words.called(names[:1], ("source", "from"))
+    if (named_ends and len(named_ends[0]) > 1) or len(names) < 2:  # u and v may be coordinates
         return _edges(table)
     sample = table.rows(slice(1000))
-    axes = words.position_among(names)
-    numeric = {
-        name: sample.numbers(name, quietly=True)
-        for name in [*names[:6], *axes]
-        if sample.share_of_numbers(name) > 0.7
-    }
-    measured = [name for name, values in numeric.items() if (values[np.isfinite(values)] % 1).any()]
+    numeric = [
+        name for name in [*names[:6], *words.position_among(names)] if sample.share_of_numbers(name) > 0.7
+    ]
     pair = ends if len(ends := likely_ends(sample)) == 2 else names[:2]
     if not set(pair) & set(numeric) and share_values(sample, *pair):
         return _edges(table)
-    first, second = (set(sample.columns[name].to_pylist()) for name in pair)
-    placed = (
-        axes
-        and set(axes) <= set(numeric)
-        and not words.twins_among(names)
-        and not words.called(names[2:3], words.WEIGHT)
-    )
-    if placed or (set(measured) & set(pair) and (len(measured) > 3 or len(first & second) < len(first) / 2)):
+    if _are_points(sample, names, pair, set(numeric)):
         table.source.found["format"] = "points"
         return Contents(None, table)
     ways = {"Read it as points": {"format": "points"}, "Read it as edges": {"format": "edge-list"}}
     if words.called(names[:2], words.ID + words.NAME) and words.called(names[1:2], words.NAME + words.LABEL):
         problem = "This looks like a node table. Give it beside a table of edges, or read it as points."
         raise table.source.error(problem, remedies=ways)
+    binary = all(matches(sample.columns[name], "^[01]$").all() for name in pair)
     if (
-        len(numeric) > 3
-        and (len(names) > 8 or (len(table) > 2 and first | second <= {"0", "1"}))
-        and not words.twins_among(names)
+        len(set(numeric)) > 3
+        and (len(names) > 8 or (len(table) > 2 and binary))
+        and not (named_ends or words.twins_among(names))
     ):
         problem = (
             f"{len(table):,} × {len(names):,} numbers are not a square matrix. Mend it, or give the format."
         )
         raise table.source.error(problem, remedies=ways)
     return _edges(table)
+
+
+def _are_points(sample: Table, names: list[str], pair: Sequence[str], numeric: set[str]) -> bool:
+    """Whether the rows are things with measurements. `pair` would otherwise be the ends."""
+    values = {name: sample.numbers(name, quietly=True) for name in numeric}
+    measured = {name for name, column in values.items() if (column[np.isfinite(column)] % 1).any()}
+    first, second = (texts(sample.columns[name]) for name in pair)
+    if measured & set(pair) and (len(measured) > 3 or len({*first} & {*second}) < len({*first}) / 2):
+        return True
+    if words.ends_among(names) or words.twins_among(names):
+        return False
+    if (axes := words.position_among(names)) and set(axes) <= numeric:
+        return not words.called(names[2:3], words.WEIGHT)
+    if not sample.named or pair[0] in numeric or len(sample) < 5:
+        return False
+    if pair[1] in numeric:  # a name, and then numbers
+        return len(numeric) > 1 and len({*first}) == len(first) and not words.plain(pair[1]).endswith("id")
+    return len(measured) > 1 and len({*zip(first, second, strict=True)}) <= len(first) / 2  # two classes
+
+
+def _names_neighbours(grid: Grid) -> bool:
+    """Whether the header is like that of a survey: name, friend 1, friend 2 and so on."""
+    (own, *others), *below = ([words.plain(cell) for cell in row] for row in grid.head)
+    stem = others[0].removesuffix("1") if others else ""
+    if len(others) < 2 or not stem or others != [f"{stem}{at}" for at in range(1, len(others) + 1)]:
+        return False
+    chosen = {cell for row in below for cell in row[1:] if not cell.isdigit()}
+    return bool(own) and 4 * sum(row[0] in chosen for row in below) > len(below)
 
 
 def _neighbour_lists(grid: Grid, first_target: int) -> Contents:
@@ -145,16 +141,6 @@ def _neighbour_lists(grid: Grid, first_target: int) -> Contents:
     return Contents(
         edges, Table(grid.source, {"id": ids}, np.zeros(len(ids), dtype=int)), roles={"partial": True}
     )
-
-
-def _two_sides(edges: Table) -> Table:
-    """KONECT numbers each side of a bipartite graph from 1."""
-    edges.source.notes.append(
-        "The file numbers its two kinds of node apart, so the ids are 'left 1', 'right 1', …."
-    )
-    sides = zip(edges.columns.items(), ("left", "right"), strict=False)
-    renamed = {key: substitute(cells, "^(.)", rf"{side} \1") for (key, cells), side in sides}
-    return replace(edges, columns={**edges.columns, **renamed})
 
 
 SHAPES: dict[str, Callable[[Grid], Contents]] = {

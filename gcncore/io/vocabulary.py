@@ -43,6 +43,8 @@ DRAWING = _words(
 INDEX = _words("unnamed0 index")
 TIME = _words("date time timestamp datetime year month day season t datum jahr 日期 时间 年份")
 TOTAL = _words("total totals grandtotal sum all summe gesamt 合计 总计")
+RATERS = _words("user customer student author actor person member")
+RATED = _words("item movie film product book song track course paper event group")
 _KINDS_OF_NODE = _words(
     "person people friend user follows member student character actor movie film author coauthor paper "
     "gene protein drug disease city country station airport word item product company team player "

@@ -95,6 +95,9 @@ def test_the_encoding_is_found_from_the_whole_file_and_can_be_overridden(read, r
         ("I,J\nA,B\nB,C\n", "I J A B C"),
         ("a,b\nid,c\nc,d\n", "a b id c d"),
         ("a-b\nb-c\n", "a b c"),
+        ("a-b, b-c, c-d", "a b c d"),
+        ("(1,2),(2,3),(3,4)\n", "1 2 3 4"),
+        ("user1_id,user2_id\nann,bo\n", "ann bo"),
         ("a->b\nb --> c\n", "a b c"),
         ("a-b c-d\nc-d e\n", "a-b c-d e"),
         ("GO:1\tGO:2\n", "GO:1 GO:2"),
@@ -114,6 +117,19 @@ def test_the_encoding_is_found_from_the_whole_file_and_can_be_overridden(read, r
 )
 def test_ids_are_not_mistaken_for_anything_else(text, ids, read):
     assert read(text).ids == tuple(ids.split())
+
+
+def test_users_and_films_with_the_same_numbers_stay_apart(read, edges_of):
+    assert edges_of(read("userId,movieId,rating\n1,1,4\n2,1,3.5\n")) == {
+        "movie 1-user 1": 4,
+        "movie 1-user 2": 3.5,
+    }
+    assert read("user_id,friend_id\n1,2\n2,3\n").ids == ("1", "2", "3")
+
+
+def test_a_survey_lists_each_persons_friends(read, edges_of):
+    graph = read("Name,Friend 1,Friend 2\nAnn,Bo,Cy\nBo,Di,\nCy,Bo,Ann\n")
+    assert set(edges_of(graph)) == {"Ann-Bo", "Ann-Cy", "Bo-Di", "Bo-Cy"}
 
 
 def test_times_are_not_weights(read):
@@ -200,6 +216,7 @@ def test_a_bad_row_is_named_by_its_true_line_and_every_remedy_works(
         ("", "empty"),
         ("source,target\n", "no nodes"),
         ("a\nb\n", "two columns"),
+        ("EdgeView([(0, 1), (1, 2)])", "opens a bracket"),
         ("Ada Byron Bo {}\n", "'Ada Byron Bo' is not two names"),
         ("0 2\n1 {}\n2 {}\n", "'1' is not two names"),
         ("source,target\na,b\nLee, Ann,c\nc,d\n", "line 3"),

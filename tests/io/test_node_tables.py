@@ -146,6 +146,19 @@ def test_rounded_measurements_are_points_although_their_values_repeat(imported):
     assert imported("\n".join(",".join(map(str, row)) for row in rows)).understood.format == "points"
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "features"),
+    [
+        ("name,height,weight", lambda i: f"p{i},{150 + 3 * i},{50 + i}", ("height", "weight")),
+        ("species,island,bill,wing", lambda i: f"{'ab'[i % 2]},{'xy'[i // 6]},{i}.5,{i}.1", ("bill", "wing")),
+        ("u,v", lambda i: f"{i}.5,{i}.25", ("u", "v")),
+    ],
+)
+def test_things_with_measurements_are_not_edges(header, row, features, read):
+    graph = read("\n".join([header, *map(row, range(12))]))
+    assert (graph.node_count, graph.feature_names) == (12, features)
+
+
 def test_measurements_are_recognised_as_points(read):
     rng = np.random.default_rng(0)
     rows = [

@@ -69,3 +69,8 @@ def test_the_floats_of_savetxt_are_whole_ids(read, edges_of):
     G = sample(range(12))
     np.savetxt(buffer := io.BytesIO(), table(G).to_numpy())
     assert edges_of(read(buffer.getvalue())) == expected(G)
+
+
+def test_pajek_nodes_at_the_origin_have_neither_position_nor_features(read):
+    graph = read(written(nx.write_pajek, sample(string.ascii_uppercase)), "g.net")
+    assert (graph.positions, graph.features) == (None, None)
