@@ -25,11 +25,11 @@ _SHEET_ERROR = r"^#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)"
 def lines_of(source: Source) -> Cells:
     import pyarrow.compute as pc
 
-    text = source.text()
-    limits.CELLS.check(max((text.count(mark) for mark in "\t;,|" if mark in text), default=0), source.name)
-    whole = cells_of([text])
-    del text
-    return pc.split_pattern(whole, "\n").flatten()
+    if len(data := source.data) > limits.CELLS.most:
+        limits.CELLS.check(
+            max((data.count(mark) for mark in b"\t;,|" if mark in data), default=0), source.name
+        )
+    return pc.split_pattern(cells_of([source.text()]), "\n").flatten()
 
 
 def read_grid(source: Source, *, one_column: bool = False) -> Grid:

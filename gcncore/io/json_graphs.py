@@ -32,7 +32,7 @@ class _Object(dict[str, Any]):
 def read_json(source: Source) -> Contents:
     root = _parse(source)
     if isinstance(root, dict):
-        root = unwrapped(root)
+        root = unwrapped(root, source.name)
     for key in ("graphs", "graph", "elements"):
         if isinstance(root, dict) and "nodes" not in root and isinstance(inner := root.get(key), dict | list):
             root = inner[0] if key == "graphs" and inner and isinstance(inner, list) else inner

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from gcncore.io import vocabulary as words
-from gcncore.limits import slow_format
+from gcncore.limits import RECORDS, slow_format
 
 _PYTHON_BYTES = slow_format(10, "what Python prints")
 _PYTHON = {"(": "[", ")": "]", "True": "true", "False": "false", "None": "null"}
@@ -34,10 +34,10 @@ def as_json(text: str, file: str) -> str:
     return _PYTHON_TOKEN.sub(translated, text)
 
 
-def unwrapped(root: dict[str, Any]) -> Any:
+def unwrapped(root: dict[str, Any], file: str) -> Any:
     """The rows of a table or a matrix, or a graph that stands under some key, or else the object itself."""
     if isinstance(root.get("edge_index"), list) and len(root["edge_index"]) == 2:
-        return {"edges": _transposed(root["edge_index"])}
+        return {"edges": _transposed(root["edge_index"], file)}
     for key in words.called(root, ("matrix", "adjacency", "adjacencymatrix"))[:1]:
         labels = [root[name] for name in words.called(root, ("nodes", "labels", "names", "ids"))[:1]]
         if isinstance(root[key], list) and any(root[key]) and all(map(is_plain_list, [*labels, *root[key]])):
@@ -45,14 +45,14 @@ def unwrapped(root: dict[str, Any]) -> Any:
     graphs = [
         value for value in root.values() if isinstance(value, dict) and isinstance(value.get("nodes"), list)
     ]
-    return graphs[0] if len(graphs) == 1 and "nodes" not in root else _from_pandas(root)
+    return graphs[0] if len(graphs) == 1 and "nodes" not in root else _from_pandas(root, file)
 
 
 def is_plain_list(value: Any) -> bool:
     return isinstance(value, list) and not any(isinstance(cell, dict) for cell in value)
 
 
-def _from_pandas(root: dict[str, Any]) -> Any:
+def _from_pandas(root: dict[str, Any], file: str) -> Any:
     """The layouts of `to_json` and `to_dict`. They are no dictionary of neighbours: no key is a node too."""
     values = list(root.values())
     if isinstance(root.get("data"), list) and ("schema" in root or isinstance(root.get("columns"), list)):
@@ -68,10 +68,11 @@ def _from_pandas(root: dict[str, Any]) -> Any:
     ):
         return [
             list(root),
-            *_transposed([each.values() if isinstance(each, dict) else each for each in values]),
+            *_transposed([each.values() if isinstance(each, dict) else each for each in values], file),
         ]
     return root
 
 
-def _transposed(columns: list[Any]) -> list[list[Any]]:
+def _transposed(columns: list[Any], file: str) -> list[list[Any]]:
+    RECORDS.check(len(columns[0]), file)
     return list(map(list, zip(*columns, strict=True)))
