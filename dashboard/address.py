@@ -24,6 +24,8 @@ class Arrival:
     settled: bool = False
     place: tuple[int, int] = 0, 0
     """The step and the view of a lesson."""
+    heard: int = 0
+    """The serial number of the last press of a lesson's button."""
 
 
 def arrival() -> Arrival:
@@ -72,10 +74,15 @@ def _dismiss(consent: bool = False) -> None:
 
 def query(page: str) -> tuple[str, bool]:
     """That of the view on show, and whether all of it fits."""
-    if page == "lessons":
-        now = course()
-        place = {"lesson": now.name, "step": now.step + 1} | ({"view": now.view + 1} if now.view else {})
-        return urlencode(place), now.name != OWN
+    if page != "lessons":
+        return view_query()
+    now = course()
+    place = {"lesson": now.name, "step": now.step + 1} | ({"view": now.view + 1} if now.view else {})
+    return urlencode(place), now.name != OWN
+
+
+def view_query() -> tuple[str, bool]:
+    """That of the ordinary page, even where a lesson shows it."""
     settings = ({SOURCE: FIRST} if shown().graph else {}) | shown().settings()
     return links.write(settings, session().own if settings.get(SOURCE) == OWN else None)
 
@@ -83,10 +90,20 @@ def query(page: str) -> tuple[str, bool]:
 def update(page: str) -> None:
     """Streamlit's own way would add to the browser's history at every touch of a control.
 
-    The same component holds the Present button, since each one costs every rerun a millisecond.
+    The same component holds the Present button and a lesson's keys, since each costs a rerun a millisecond.
     """
     came = arrival()
     if not came.settled and (SOURCE in came.link.settings or came.link.graph):
         came.pinned = shown().keys | came.link.settings.keys() | {SOURCE}
     came.settled = True
-    component("page/address.js")(key="address", data={"page": page, "query": query(page)[0]}, width="content")
+    data = {"page": page, "query": query(page)[0], "heard": came.heard}
+    component("page/address.js")(key="address", data=data, width="content", on_presses_change=lambda: None)
+
+
+def hear_presses() -> None:
+    """Not as a callback, which the next rerun can cut short and would not call again."""
+    came, now = arrival(), course()
+    for press in st.session_state.get("address", {}).get("presses") or ():
+        if press["serial"] > came.heard:
+            came.heard = press["serial"]
+            now.press(press["button"])

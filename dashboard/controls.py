@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 import streamlit as st
 
 from dashboard.shown import shown
-from dashboard.state import of_visit, offstage_progress, plain_name, session
+from dashboard.state import of_visit, offstage_progress, own_session, plain_name, session
 from gcncore.errors import InputError
 from gcncore.parameters import Parameter
 
@@ -61,12 +61,22 @@ def bound(
     """A widget that shows `value`, and tells `changed` what the user makes of it."""
     if offstage_progress():
         return value
+    if session() is not own_session():  # or a quick Next would bring the last view's value into this one
+        key = f"{key}:{session().token}"
     # A browser knows a choice by its text, so it must be told again when the options are worded anew.
     wording = [options.get("format_func", str)(option) for option in options.get("options", ())]
     worded: dict[str, list[str]] = of_visit("wording of options", dict)
     if key not in st.session_state or st.session_state[key] != value or worded.get(key) != wording:
         st.session_state[key], worded[key] = value, wording
-    widget(label, key=key, on_change=lambda: changed(st.session_state[key]), **options)
+    last = value
+
+    def hear() -> None:
+        """Streamlit also calls this for a widget that has gone, if the browser is behind and still has it."""
+        nonlocal last
+        if st.session_state[key] != last:
+            changed(last := st.session_state[key])
+
+    widget(label, key=key, on_change=hear, **options)
     return value
 
 

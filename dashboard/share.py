@@ -2,7 +2,7 @@
 
 import html
 from dataclasses import replace
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import streamlit as st
 
@@ -18,7 +18,7 @@ from gcncore.words import counted
 from gcncore.workspace import workspace_bytes
 
 _LOCAL = ("127.0.0.1", "localhost", "::1")
-_TRAINING = ("train", "depth", "text", "skeleton")
+_TRAINING = ("convolution", "train", "depth", "text", "skeleton")
 
 
 def menu(page: str) -> None:
@@ -38,11 +38,16 @@ def menu(page: str) -> None:
 
 def _link(page: str) -> None:
     st.markdown("**Link**")
-    query, whole = address.query(page)
+    here, (query, whole) = urlsplit(st.context.url or ""), address.query(page)
+    if page == "lessons" and shown().page:
+        ways = {"step": "The step as saved"} if whole else {}
+        ways["view"] = "The picture as it stands"
+        way = st.radio("Link to", ways, format_func=ways.get, horizontal=True, label_visibility="collapsed")
+        if way == "view":
+            page, (query, whole) = shown().page, address.view_query()
+            here = urlsplit(urljoin(here.geturl(), "." if page == "graph" else page))
     if whole:
-        here = urlsplit(st.context.url or "")
-        link = here._replace(query=query).geturl()
-        st.code(link, language=None)
+        st.code(here._replace(query=query).geturl(), language=None)
         if here.hostname in _LOCAL:
             text.aside("This address works on this computer only. To serve a class, see gcncore app --host.")
         with st.expander("Embed in a course page", type="compact"):

@@ -1,11 +1,12 @@
 // Keeps the browser's address up with the view, without adding to its history.
 
-import { addButtons } from "./presenter.js";
+import { addButtons, sendPresses } from "./presenter.js";
 
 const OF_THE_FRAME = ["embed", "embed_options", "present"];
 
-export function render({ data: { query }, parentElement }) {
+export function render({ data: { query, heard }, parentElement, setStateValue }) {
   addButtons(parentElement);
+  sendPresses(heard, (presses) => setStateValue("presses", presses));
   const address = new URL(location.href);
   const frame = new URLSearchParams([...address.searchParams].filter(([name]) => OF_THE_FRAME.includes(name)));
   address.search = [query, frame.toString()].filter(Boolean).join("&");

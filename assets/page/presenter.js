@@ -1,4 +1,4 @@
-// The presenter view, and the keys of a keyboard or a remote. None of it waits for the server.
+// The presenter view, and the keys of a keyboard or a remote.
 
 const root = document.documentElement;
 const TYPING = "input:not([type=range], [type=checkbox], [type=radio]), textarea, [contenteditable]";
@@ -6,9 +6,30 @@ const USES_ARROWS = "input, [role=slider], [role=radio], [role=radiogroup], [rol
 const USES_SPACE = "input, button, a, summary, [role=radio]";
 
 const presenting = () => root.classList.contains("presenting");
-const press = (name) => document.querySelector(`.st-key-lesson-${name} button`)?.click();
 const play = () => dispatchEvent(new Event("gcncore-play"));
 const button = (textContent, className, onclick) => Object.assign(document.createElement("button"), { textContent, className, onclick });
+
+// Streamlit merges quick clicks on a button into one, so a lesson's travel as a numbered log.
+const log = { presses: [], serial: 0, send: null };
+
+function press(button) {
+  log.serial = Math.max(Date.now(), log.serial + 1);
+  log.presses = [...log.presses, { serial: log.serial, button }];
+  log.send(log.presses);
+}
+
+export function sendPresses(heard, send) {
+  Object.assign(log, { presses: log.presses.filter(({ serial }) => serial > heard), send });
+}
+
+function onClick(event) {
+  // After a click, Space should play the picture and not press the same button again.
+  if (event.detail && event.target.closest?.(".st-key-lesson, .presenter")) document.activeElement.blur();
+  const name = ["next", "back", "answer"].find((each) => event.target.closest?.(`.st-key-lesson-${each} button`));
+  if (!name) return;
+  event.stopPropagation();
+  press(name);
+}
 
 function present(wanted) {
   root.classList.toggle("presenting", wanted);
@@ -65,8 +86,7 @@ function watchLesson() {
 }
 
 addEventListener("keydown", onKey);
-// After a click, Space should play the picture and not press the same button again.
-addEventListener("click", ({ target, detail }) => detail && target.closest?.(".st-key-lesson, .presenter") && document.activeElement.blur());
+addEventListener("click", onClick, { capture: true });
 watchLesson();
 present(new URL(location.href).searchParams.has("present"));
 

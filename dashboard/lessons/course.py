@@ -25,6 +25,8 @@ class Course:
     earlier: tuple[Lesson, ...] = ()
     """What `own` was before each change."""
     tour_offered: bool = True
+    presses: int = 0
+    """How many of Next, Back and Answer there have been."""
     stores: LRUCache[View, Store] = field(default_factory=lambda: LRUCache(_MOST_OPEN_VIEWS))
     """The last views as the visitor left them."""
 
@@ -47,9 +49,17 @@ class Course:
             for job in jobs.of_store(store):
                 job.stop()
 
-    def move(self, by: int) -> None:
-        if places := self.lesson.places:
-            self.go(*places[max(min(places.index((self.step, self.view)) + by, len(places) - 1), 0)])
+    def press(self, button: str) -> None:
+        """One of "next", "back" and "answer"."""
+        self.presses += 1
+        if not (places := self.lesson.places):
+            return
+        if button == "answer":
+            self.revealed = not self.revealed and bool(self.lesson.steps[self.step].answer)
+        elif (
+            0 <= (at := places.index((self.step, self.view)) + (1 if button == "next" else -1)) < len(places)
+        ):
+            self.go(*places[at])
 
     def reset(self) -> None:
         self.go(self.step, self.view)

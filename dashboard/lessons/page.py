@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard import controls, pages, text
+from dashboard import address, controls, pages, text
 from dashboard.lessons import editor, rehearsal, wording
 from dashboard.lessons.course import Course, course
 from dashboard.lessons.files import shipped
@@ -22,6 +22,7 @@ _AHEAD = 5
 
 def show() -> None:
     shown().begin("")
+    address.hear_presses()
     now = course()
     with st.sidebar:
         _choose(now)
@@ -63,10 +64,15 @@ def _choose(now: Course) -> None:
     _select("Lesson", "lesson.name", titles, now.name, now.open)
     if now.lesson.steps:
         questions = {at: f"{at + 1}. {step.question}" for at, step in enumerate(now.lesson.steps)}
-        _select("Step", "lesson.step", questions, now.step, now.go)
+        _select("Step", _key(now, "step"), questions, now.step, now.go)
         label = "Edit the steps" if now.name == OWN else "Save, copy or open"
         controls.bound(st.toggle, label, "lesson.editing", now.editing, partial(setattr, now, "editing"))
     st.html('<hr class="parting">')
+
+
+def _key(now: Course, name: str) -> str:
+    """New after each press. A browser that is behind would otherwise choose the place that it still shows."""
+    return f"lesson.{name}.{now.presses}"
 
 
 def _select(label: str, key: str, options: Mapping[Any, str], value: Any, changed: Any) -> None:
@@ -85,7 +91,7 @@ def _heading(now: Course, step: Step) -> None:
             controls.bound(
                 st.segmented_control,
                 "View",
-                f"lesson.view.{now.name}.{now.step}",
+                _key(now, f"view.{now.name}.{now.step}"),
                 now.view,
                 partial(now.go, now.step),
                 options=range(len(step.views)),
@@ -97,13 +103,13 @@ def _heading(now: Course, step: Step) -> None:
             st.button(
                 "Answer",
                 "lesson-answer",
-                on_click=partial(setattr, now, "revealed", not now.revealed),
+                on_click=partial(now.press, "answer"),
                 type="primary" if now.revealed else "secondary",
                 disabled=not step.answer,
             )
             st.button("Reset", "lesson-reset", on_click=now.reset)
-            st.button("Back", "lesson-back", on_click=partial(now.move, -1), disabled=here == places[0])
-            st.button("Next", "lesson-next", on_click=partial(now.move, 1), disabled=here == places[-1])
+            st.button("Back", "lesson-back", on_click=partial(now.press, "back"), disabled=here == places[0])
+            st.button("Next", "lesson-next", on_click=partial(now.press, "next"), disabled=here == places[-1])
 
 
 def _play(now: Course, step: Step) -> None:

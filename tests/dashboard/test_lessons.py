@@ -28,6 +28,16 @@ def course_of(visit):
     return visit.app.session_state["held:course"]
 
 
+def choose_graph(visit, name):
+    next(box for box in visit.app.selectbox if box.label == "Graph").select(name).run()
+
+
+def share(visit, button=None):
+    """AppTest forgets at each run that the menu is open."""
+    visit.app.session_state["share"] = True
+    return visit.press(button) if button else visit.run()
+
+
 @pytest.mark.parametrize("name", ["lecture", "tour"])
 def test_a_saved_lesson_reopens_the_same(name):
     assert described(read(lesson_text(shipped()[name]))) == described(shipped()[name])
@@ -114,7 +124,7 @@ def test_a_step_is_live_and_can_be_reset_and_leaves_the_visitors_work_alone(visi
     visit = visitor("lessons", gc.example("ring"), {"mode": 5})
     course_of(visit).open("tour")
     assert "Mode 1 changes sign across 10 of 78" in visit.run().words
-    visit.app.selectbox(key="graph").select("path").run()
+    choose_graph(visit, "path")
     assert "Mode 1 changes sign across 1 of 31" in visit.words
     assert "across 10 of 78" in visit.press("Reset").words
     assert visit.session.settings == {"graph": "(own)", "mode": 5}
@@ -122,8 +132,25 @@ def test_a_step_is_live_and_can_be_reset_and_leaves_the_visitors_work_alone(visi
 
 
 def test_one_visitors_changes_do_not_reach_another(visitor):
-    visitor("lessons").app.selectbox(key="graph").select("ring").run()
+    choose_graph(visitor("lessons"), "ring")
     assert len(visitor("lessons").scenes[0]["names"]) == 8
+
+
+def test_a_changed_step_can_be_linked_as_it_stands(visitor):
+    visit = visitor("lessons", query="lesson=tour")
+    choose_graph(visit, "ring")
+    assert share(visit).app.code[0].value.endswith("?lesson=tour&step=1")
+    next(radio for radio in visit.app.radio if radio.label == "Link to").set_value("view")
+    assert share(visit).app.code[0].value == "modes?graph=ring"
+
+
+def test_a_step_of_a_trained_layers_messages_trains_it_again(visitor):
+    settings = {"convolution.tab": "Messages", "messages.network": "trained", "messages.channel.False": 3}
+    lecturer = visitor("convolution", settings=settings).press("Train the default GCN").finish()
+    share(share(lecturer), "Add as a step")
+    (slide,) = handout.slides(read(lesson_text(course_of(lecturer).own)), silent)
+    assert "channel 4 of 16" in slide.sentence
+    assert slide.formula == lecturer.app.session_state["held:shown"].formula
 
 
 def test_steps_are_reordered_deleted_and_brought_back(visitor):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -9,6 +10,7 @@ import streamlit as st
 
 from dashboard import cache, controls, jobs, text
 from dashboard.jobs import Job
+from dashboard.shown import shown
 from dashboard.state import session
 from dashboard.views import shared
 from gcncore.arrays import digest
@@ -104,6 +106,6 @@ def _offer_training(graph: Graph, job: Job[Run] | None) -> None:
     if job:
         st.button("Stop", on_click=job.stop)
     else:
-        start = _JOB, graph.content_digest, work, session().keep_run
-        st.button("Train the default GCN", on_click=jobs.start, args=start, type="primary")
+        shown().start = start = partial(jobs.start, _JOB, graph.content_digest, work, session().keep_run)
+        st.button("Train the default GCN", on_click=start, type="primary")
     jobs.watch(job, progress)
