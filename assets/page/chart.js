@@ -1,5 +1,7 @@
 // Hosts a Plotly figure. Streamlit's own host remounts on every change, which flickers and loses the zoom.
 
+const SMALLEST_TYPE = 14;
+
 let loading = null;
 
 function loadPlotly(address) {
@@ -11,8 +13,8 @@ function loadPlotly(address) {
 function themed(layout, node) {
   const { color, fontFamily, fontSize, backgroundColor } = getComputedStyle(node);
   const faint = (opacity) => `rgba(${color.match(/[\d.]+/g).slice(0, 3)},${opacity})`;
-  const size = Math.max(14, Math.round(parseFloat(fontSize)));
-  const axis = { gridcolor: faint(0.1), zerolinecolor: faint(0.4), linecolor: faint(0.4), automargin: true, title: { standoff: 6, font: { size: size + 1 } } };
+  const size = Math.max(SMALLEST_TYPE, Math.round(parseFloat(fontSize)));
+  const axis = { gridcolor: faint(0.1), zerolinecolor: faint(0.4), linecolor: faint(0.4), automargin: true, title: { standoff: 6 + (size - SMALLEST_TYPE) / 2, font: { size: size + 1 } } };
   const template = {
     layout: {
       font: { color, family: fontFamily, size },
@@ -24,6 +26,13 @@ function themed(layout, node) {
     },
   };
   return { ...layout, template, width: node.clientWidth, height: node.clientHeight };
+}
+
+/** Lines and dots grow with the type, so that they too can be seen from the back of a room. */
+function enlarged(trace, type) {
+  const scale = (type / SMALLEST_TYPE) ** 0.8;
+  const grown = (style, name) => (typeof style?.[name] === "number" ? { ...style, [name]: scale * style[name] } : style);
+  return trace.type === "scatter" ? { ...trace, line: grown(trace.line ?? {}, "width"), marker: grown(trace.marker ?? {}, "size") } : trace;
 }
 
 class Chart {
@@ -74,7 +83,7 @@ class Chart {
     const state = JSON.stringify([this.text, frame, layout.template, layout.width, layout.height]);
     if (state === this.state || !layout.width) return;
     this.state = state;
-    await window.Plotly.react(this.plot, traces, layout, { displayModeBar: false, typesetMath: false, showTips: false });
+    await window.Plotly.react(this.plot, traces.map((trace) => enlarged(trace, layout.template.layout.font.size)), layout, { displayModeBar: false, typesetMath: false, showTips: false });
     if (!this.drawn) {
       this.plot.on("plotly_click", ({ points: [point] }) => this.click(point));
       this.plot.on("plotly_relayout", () => this.placeCursor());

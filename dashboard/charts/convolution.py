@@ -68,7 +68,7 @@ def impulse_norms(norms: Mapping[str, Floats]) -> Figure:
         line(np.arange(len(sizes)), sizes, OPERATORS[name].symbol, _COLOURS[name], ("solid", "dot")[row % 2])
         for row, (name, sizes) in enumerate(norms.items())
     ]
-    legend = {"x": 1.01, "y": 1, "font": {"size": 14}, "tracegroupgap": 0}
+    legend = {"x": 1.01, "y": 1, "tracegroupgap": 0}
     yaxis = {"type": "log", "hoverformat": ".4g", "nticks": 6}
     return figure(traces, "steps k", "size ‖Pᵏx‖", yaxis=yaxis, legend=legend)
 

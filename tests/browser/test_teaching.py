@@ -38,6 +38,26 @@ def test_a_remote_moves_through_the_tour_and_plays_it(visit):
     expect(app.page.get_by_text("Take the tour")).to_be_hidden()
 
 
+def test_every_quick_press_counts_and_leaves_each_view_as_it_was_saved(visit):
+    app = visit("lessons?lesson=lecture&step=1")
+    for keys, place, mode in [(["PageDown"] * 6, "step=2&view=4", 31), (["PageUp"] * 2, "step=2&view=2", 2)]:
+        for key in keys:
+            app.page.keyboard.press(key, delay=80)
+        expect(app.stage).to_contain_text(f"mode {mode}")
+        app.settle()
+        assert app.page.url.endswith(place)
+
+
+def test_a_tablet_shows_whole_formulas_and_wide_pictures(visit):
+    app = visit("modes?modes.tab=Transform", viewport={"width": 1024, "height": 768})
+    formula = app.explanation.locator(".katex-display")
+    assert formula.evaluate("(node) => node.scrollWidth - node.clientWidth") <= 2
+    assert app.page.locator(".st-key-tabs").bounding_box()["height"] < 50
+    app.page.set_viewport_size({"width": 820, "height": 1180})
+    app.press("Membrane")
+    app.wait_until("stage.node.clientWidth > 450 && stage.node.clientHeight > 500")
+
+
 def test_the_presenter_view_fills_the_screen_with_large_type(visit):
     app = visit("modes?present", viewport={"width": 1920, "height": 1080})
     assert app.stage.bounding_box()["height"] > 0.8 * 1080

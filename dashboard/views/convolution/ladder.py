@@ -59,7 +59,7 @@ def show(graph: Graph) -> None:
     stage.show(scene, "ladder", share=0.58, on={"node": partial(shared.choose_node, graph)})
     looped, small = name == "renormalized", graph.node_count <= results.SMALL
     values = results.basis(graph, setting.kind).values if small and not looped else None
-    left, right = st.columns([1, 1.15])
+    left, right = st.columns([1, 1.3])
     with left:
         axis = "eigenvalue of I − Â" if looped else "eigenvalue λ"
         chart.show(charts.response(fits[name], axis, values), "rung", share=0.42)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from dashboard import exports
 
-_TABLE = "width:100%;border-collapse:collapse;font-size:clamp(14px,2.1vh,23px);line-height:1.3"
+_TABLE = "width:100%;border-collapse:collapse;font-size:clamp(13px,min(2.1vh,1.3vw),23px);line-height:1.3"
 _CELL = (
     "padding:0.25em 0.45em;border-bottom:1px solid #8a919c55;max-width:10em;"
     "overflow:hidden;text-overflow:ellipsis;white-space:nowrap;"
@@ -30,7 +30,9 @@ def grid(title: str, rows: Sequence[Sequence[str]], stressed: Collection[tuple[i
     caption = (
         f'<caption style="caption-side:top;text-align:center;color:inherit">{html.escape(title)}</caption>'
     )
-    body = _body(rows, stressed, lambda i, j: ("td", "text-align:center;border:1px solid #8a919c55"))
+    body = _body(
+        rows, stressed, lambda i, j: ("td", "text-align:center;border:1px solid #8a919c55;padding-inline:0")
+    )
     st.html(f'<table style="{_TABLE};table-layout:fixed">{caption}{body}</table>')
 
 

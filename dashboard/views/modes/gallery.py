@@ -16,7 +16,7 @@ _RANGES = {"lowest": "Lowest", "spread": "Spread", "highest": "Highest"}
 def show(graph: Graph) -> None:
     with st.sidebar:
         spectrum = choice.spectrum_choice(graph)
-        which = controls.switch("Which modes", "gallery.range", _RANGES)
+        which = controls.select("Which modes", "gallery.range", _RANGES)
         size = controls.switch("How many", "gallery.size", {6: "6", 12: "12", 20: "20"}, 12)
         choice.offer_download(graph, spectrum)
     first = 0 if graph.component_count == 1 else int(np.argmax(spectrum.values > 0))
