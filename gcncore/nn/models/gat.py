@@ -45,7 +45,8 @@ class Neighbourhoods:
 
 class GAT(Network):
     """hᵢ ← σ(Σⱼ αᵢⱼ hⱼW + b) in each head, with αᵢⱼ = softmaxⱼ LeakyReLU(hᵢW·a + hⱼW·c) over i and its
-    neighbours. The last layer has one head. Dropout falls on every layer's input and on α.
+    neighbours. The last layer has one head. Dropout falls on every layer's input, on α and on the hⱼW
+    that are summed.
     """
 
     def build(self, graph: Graph) -> None:
@@ -68,6 +69,6 @@ class GAT(Network):
         for l, (W, a, c, b) in enumerate(self.weights, start=1):
             Z = (self.dropout(H) @ W).view(-1, *a.shape)
             attention = self.neighbourhoods.attention((Z * a).sum(dim=2), (Z * c).sum(dim=2))
-            Y = self.neighbourhoods.gather(self.dropout(attention), Z) + b
+            Y = self.neighbourhoods.gather(self.dropout(attention), self.dropout(Z)) + b
             H = self.activation(Y) if l < self.config.depth else Y
             yield attention, H
