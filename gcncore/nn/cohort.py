@@ -16,7 +16,7 @@ from gcncore.nn.adam import Adam
 from gcncore.nn.devices import epochs_between_reads, memory_explained
 from gcncore.nn.history import History
 from gcncore.nn.models.gcn import GCN
-from gcncore.nn.network import random_mask
+from gcncore.nn.network import random_draws
 from gcncore.nn.scores import Scores
 from gcncore.nn.sparse import Matrix
 from gcncore.nn.training import divergence, patience_of
@@ -58,10 +58,8 @@ class Cohort(GCN):
         values = [member.random.uniform(-bound, bound, shape) for member in self.members]
         return self.weight(name, np.stack(values), decay)
 
-    def mask(self, size: int, rate: float) -> Tensor:
-        return torch.cat(
-            [random_mask(size // len(self.members), rate, each.generator) for each in self.members]
-        )
+    def draws(self, size: int) -> Tensor:
+        return torch.cat([random_draws(size // len(self.members), each.generator) for each in self.members])
 
 
 @memory_explained()

@@ -70,18 +70,26 @@ class Network(Weights):
         if not self.training or not rate:
             return H
         values = H.values if isinstance(H, Sparse) else H
-        kept = values * self.mask(values.numel(), rate).mul_(1 / (1 - rate)).view_as(values)
+        kept = values * scaled_mask(self.draws(values.numel()), rate).view_as(values)
         return H.with_values(kept) if isinstance(H, Sparse) else kept
 
-    def mask(self, size: int, rate: float) -> Tensor:
-        return random_mask(size, rate, self.generator)
+    def draws(self, size: int) -> Tensor:
+        return random_draws(size, self.generator)
 
 
-def random_mask(size: int, rate: float, generator: torch.Generator) -> Tensor:
-    """Ones, each zeroed with chance `rate`. Drawing is the slow part, so one draw serves four entries."""
+def random_draws(size: int, generator: torch.Generator) -> Tensor:
+    """Uniform 16-bit integers. Drawing is the slow part of dropout, so one draw serves four entries."""
     draws = torch.empty(-(-size // 4), dtype=torch.int64, device=generator.device)
-    quarters = draws.random_(-(2**63), None, generator=generator).view(torch.int16)[:size]
-    return quarters.float().ge_(round((rate - 0.5) * 2**16))
+    return draws.random_(-(2**63), None, generator=generator).view(torch.int16)[:size]
+
+
+def mask(draws: Tensor, rate: float) -> Tensor:
+    """Ones, each zeroed with chance `rate`."""
+    return draws.float().ge_(round((rate - 0.5) * 2**16))
+
+
+def scaled_mask(draws: Tensor, rate: float) -> Tensor:
+    return mask(draws, rate).mul_(1 / (1 - rate))
 
 
 class Stack(Network):

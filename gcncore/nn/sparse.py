@@ -94,7 +94,11 @@ Matrix = Sparse | Tensor
 
 def chained(P: Sparse, H: Matrix, W: Tensor) -> Tensor:
     """P H W, from the left if that is much less work."""
-    return (P @ H) @ W if P.is_slight and isinstance(H, Tensor) else P @ (H @ W)
+    if isinstance(H, Tensor) and P.is_slight:
+        return (P @ H) @ W
+    if isinstance(H, Tensor) and W.shape[-1] < 16 and H.shape[-2] > 1000 and H.is_cpu:
+        return P @ (W.mT @ H.mT).mT  # MKL is four times as slow on a tall, narrow result
+    return P @ (H @ W)
 
 
 class _Product(torch.autograd.Function):

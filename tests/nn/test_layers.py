@@ -200,6 +200,26 @@ def test_training_logits_are_the_training_nodes_rows(name):
     torch.testing.assert_close(network.training_logits(), network()[:2], rtol=1e-4, atol=1e-5)
 
 
+@pytest.mark.parametrize("propagation", ["renormalized", "random-walk", "adjacency"])
+@pytest.mark.parametrize("dropout", [0, 0.3])
+def test_two_hops_give_the_whole_graphs_logits_and_gradients(propagation, dropout):
+    A, X = (
+        random_array((1200, width), density=density, rng=0) for width, density in ((1200, 0.002), (50, 0.1))
+    )
+    graph = Graph.from_scipy(A, X > 0, np.arange(1200) % 3)
+    config = TrainConfig(propagation=propagation, dropout=dropout, labels_per_class=10)
+    part, whole = (make_network(graph, make_task(graph, config), config, CPU).train() for _ in range(2))
+    assert part.two_hops
+    for _ in range(2):
+        logits = part.training_logits(), whole()[whole.train_nodes]
+        gradients = (
+            torch.autograd.grad(Z.square().sum(), [*each.parameters()])
+            for Z, each in zip(logits, (part, whole), strict=True)
+        )
+        torch.testing.assert_close(*logits)
+        torch.testing.assert_close(*gradients, rtol=1e-4, atol=1e-4)
+
+
 def test_the_tables_of_words_and_of_layers_match():
     assert list(NETWORKS) == list(MODELS)
     assert list(ACTIVATION_FUNCTIONS) == list(ACTIVATIONS)

@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 
 from gcncore.graph import Graph
-from gcncore.nn.network import Stack
+from gcncore.nn.network import Stack, mask
 from gcncore.nn.remedies import EdgeDropper, pair_norm
 from gcncore.nn.sparse import Matrix, Sparse, chained
+from gcncore.nn.two_hops import TwoHops
 from gcncore.spectral.propagation import PROPAGATIONS
 
 
@@ -23,6 +24,9 @@ class GCN(Stack):
         operators = PROPAGATIONS[propagation].operators(graph)
         self.operators = [Sparse.of(P, self.device) for P in operators]
         self.training_rows = [Sparse.of(P[self.task.train], self.device) for P in operators]
+        plain = self.config.depth == 2 and len(operators) == 1 and not remedies
+        sparse = isinstance(self.features, Sparse)
+        self.two_hops = TwoHops.of(operators[0], self.task, self.device) if plain and sparse else None
         self.dropper = EdgeDropper(graph, propagation, self.device) if "dropedge" in remedies else None
         self.jumps = "jumping-knowledge" in remedies and self.config.depth > 2
         shapes = self.shapes()
@@ -37,7 +41,9 @@ class GCN(Stack):
     def layers(self, last_operators: list[Sparse] | None = None) -> Iterator[Tensor]:
         operators, remedies = self.operators, self.config.remedies
         if self.dropper and self.training:
-            operators = self.dropper.operators(self.mask(self.dropper.edge_count, self.config.edge_dropout))
+            operators = self.dropper.operators(
+                mask(self.draws(self.dropper.edge_count), self.config.edge_dropout)
+            )
         H = self.features
         earlier: list[Tensor] = []
         for weights in self.W[:-1]:
@@ -52,6 +58,8 @@ class GCN(Stack):
 
     def training_logits(self) -> Tensor:
         """The last layer need not compute the other rows, unless DropEdge is changing its operators."""
+        if self.two_hops and self.training:
+            return self.two_hops.logits(self, *chain.from_iterable(self.W))
         return super().training_logits() if self.dropper else deque(self.layers(self.training_rows), 1)[0]
 
 
