@@ -76,8 +76,15 @@ def bound(
         if st.session_state[key] != last:
             changed(last := st.session_state[key])
 
-    widget(label, key=key, on_change=hear, **options)
+    widget(label, key=key, on_change=hear, **_as_default(widget, value, options), **options)
     return value
+
+
+def _as_default(widget: Callable[..., Any], value: object, options: Mapping[str, Any]) -> dict[str, Any]:
+    """A widget that the browser builds late, as in a folded box, starts from its default and reports it."""
+    if widget in (st.selectbox, st.radio):
+        return {"index": options["options"].index(value)}
+    return {"default" if widget in (st.segmented_control, st.multiselect) else "value": value}
 
 
 def _setting(widget: Callable[..., Any], label: str, key: str, value: T, **options: Any) -> T:

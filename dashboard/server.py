@@ -17,6 +17,7 @@ OPTIONS = {
     "client.showErrorDetails": "type",
     "client.showErrorLinks": "false",
     "client.toolbarMode": "viewer",
+    "global.disableWidgetStateDuplicationWarning": "true",  # controls.bound gives a value in both ways
     "runner.magicEnabled": "false",
     "runner.postScriptGC": "false",  # with torch loaded, a collection after each rerun costs 200 ms
     "server.fileWatcherType": "none",

@@ -96,3 +96,15 @@ def test_no_spelling_gets_heavy_work_started(visitor, value):
 @pytest.mark.parametrize("place", ["step=0", "step=x", "step=1&view=-4"])
 def test_a_place_that_does_not_exist_gives_the_nearest(visitor, place):
     assert "1/5" in visitor("lessons", query=f"lesson=tour&{place}").words
+
+
+@pytest.mark.parametrize("page", ["train", "filters", "convolution"])
+def test_a_widget_that_the_browser_builds_late_starts_from_its_setting(visitor, page):
+    """A value is sent only once. Whatever misses it starts from its default, and reports that."""
+    query = "train.gcn.epochs=77&train.gcn.early_stopping=false&filter=tikhonov&laplacian=combinatorial"
+    app = visitor(page, query=query).run().app
+    for widget in (*app.number_input, *app.toggle):
+        assert widget.proto.default == widget.value, widget.key
+    for slider in app.slider:
+        assert list(slider.proto.default) == [slider.value], slider.key
+    assert [box.proto.default for box in app.selectbox] == [box.index for box in app.selectbox]
