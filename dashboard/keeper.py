@@ -20,6 +20,8 @@ from gcncore.workspace import Workspace, read_workspace
 
 
 def keep() -> None:
+    if st.context.is_embedded:  # the frames of one course page would share, and overwrite, one storage
+        return
     visitor, now = own_session(), course()
     own = visitor.own
     if own is arrival().link.graph:  # a link's graph takes the kept one's place only once it is edited

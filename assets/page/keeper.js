@@ -2,7 +2,16 @@
 
 const offered = new Set();
 
-export function render({ data: { values, owner, lasting, restored }, setStateValue }) {
+export function render(given) {
+  try {
+    keep(given);
+  } catch (error) {
+    // A browser may forbid storage or have none left. The app then works without it.
+    if (!["SecurityError", "QuotaExceededError"].includes(error.name)) throw error;
+  }
+}
+
+function keep({ data: { values, owner, lasting, restored }, setStateValue }) {
   const kept = {};
   for (const name of restored ? [] : Object.keys(values)) {
     const ofTab = sessionStorage.getItem(`gcncore.${name}`);

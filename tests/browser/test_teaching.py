@@ -83,6 +83,21 @@ def test_a_student_opens_the_drawing_and_the_mode_that_the_lecturer_saw(visit):
     assert visit().read("stage.scene.names.length") == 34
 
 
+def test_a_browser_that_forbids_storage_shows_no_error(visit):
+    app = visit("modes")
+    app.page.add_init_script(
+        """const { getItem } = Storage.prototype;
+        Storage.prototype.getItem = function (key) {
+          if (key.startsWith("gcncore.")) throw new DOMException("Access is denied", "SecurityError");
+          return getItem.call(this, key);
+        };"""
+    )
+    app.page.reload()
+    app.type("Mode", 5)
+    app.wait_until("stage.transport.time === 5")
+    expect(app.page.get_by_text("Access is denied")).to_have_count(0)
+
+
 def test_a_link_overrules_what_the_tab_had_but_loses_no_drawing(visit):
     other = visit("?graph=ring")
     draw_on(other)
