@@ -15,7 +15,7 @@ import tomli_w
 from dashboard.assets import ASSETS
 from dashboard.lessons.lesson import Lesson, Step, View, graph_key
 from dashboard.pages import PAGES
-from dashboard.state import FIRST
+from dashboard.state import FIRST, SOURCE
 from gcncore.datasets.catalog import EXAMPLES
 from gcncore.errors import InputError
 from gcncore.graph import Graph
@@ -34,6 +34,16 @@ _GRAPHS = Limit(50, "50 graphs in a lesson", "Split the lesson.")
 
 _VIEW = {"page": str, "graph": str, "run": bool, "settings": dict}
 _KINDS = {str: "text in quotes", bool: "true or false", int: "a whole number", dict: "a table"}
+_HINTS = {
+    "Unescaped|hex value": "Write a backslash twice, or put the text in 'single quotes'.",
+    "Illegal character": 'Close the quotes. Text of several lines needs """three quotes""".',
+    "Duplicate|overwrite|twice|mutate": (
+        'Give each name once. Beside filter, a longer name needs quotes, as in "filter.heat.tau" = 2.'
+    ),
+    "key part|inline table": "A table in braces must stay on one line, with no comma at its end.",
+    "": 'Text needs straight quotes, "like this", and true and false are in lower case.',
+}
+"""By what the parser says."""
 
 
 @cache
@@ -97,9 +107,8 @@ def _parsed(file: Upload) -> dict[str, Any]:
         before = "\n".join(text.split("\n")[: int(line[1]) if line else None])
         step = len(re.findall(r"(?im)^[ \t]*\[\[ *step *\]\]", before))
         where = f", step {step}" if step else ""
-        raise InputError(
-            f'{file.name}{where}: This is not valid TOML: {error}. Text needs straight quotes, "like this".'
-        ) from error
+        hint = next(hint for sign, hint in _HINTS.items() if re.search(sign, str(error)))
+        raise InputError(f"{file.name}{where}: This is not valid TOML: {error}. {hint}") from error
 
 
 @contextmanager
@@ -140,6 +149,8 @@ def _step(table: object, graphs: Mapping[str, str | Graph]) -> Step:
         look_up(PAGES, page := view["page"].strip().casefold(), "page")
         graph = look_up(graphs, view.get("graph", FIRST).strip().casefold(), "graph")
         settings = _settings(step.get("settings", {})) | _settings(own.get("settings", {}))
+        if SOURCE in settings:
+            raise InputError("The graph is not one of the settings. Give it a line of its own, above them.")
         views.append(View(page, graph, settings, view.get("run", False), view.get("name") or str(number)))
     return Step(step["question"], tuple(views), step.get("text", ""), step.get("answer", ""))
 

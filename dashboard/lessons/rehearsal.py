@@ -78,9 +78,15 @@ def rehearse(view: View, progress: Progress) -> Rehearsal:
             for job in jobs.of_store(store):
                 job.stop()
     left = held_in(store, "session", Session).settings
-    ignored = [f"The page has no setting {quoted(key)} here." for key in left.keys() - record.keys - {SOURCE}]
+    known = some(sorted({plain_name(key) for key in record.keys} - {SOURCE}), most=30)
+    ignored = [
+        f"The page has no setting {quoted(key)} here. It has {known}."
+        for key in left.keys() - record.keys - {SOURCE}
+    ]
     ignored += [
-        f"The setting {quoted(plain_name(key))} cannot be {quoted(left[key])}." for key in record.refused
+        f"The setting {quoted(plain_name(key))} cannot be {quoted(left[key])}. Set it on the page, and the "
+        "address bar shows how it is written."
+        for key in record.refused
     ]
     kept = {key: value for key, value in store.items() if key not in ("held:shown", "held:jobs")}
     return Rehearsal(kept, record.slide(), record.facts, tuple(record.errors), tuple(sorted(ignored)))
@@ -89,7 +95,12 @@ def rehearse(view: View, progress: Progress) -> Rehearsal:
 def faults(step: Step, views: Mapping[int, Rehearsal]) -> list[str]:
     """What in a step had no effect, as far as some of its views tell."""
     found = [fault for view in views.values() for fault in view.ignored]
-    for place, name in wording.wanted(f"{step.text} {step.answer}"):
+    words = f"{step.text} {step.answer}"
+    found += [
+        f"{quoted(each)} has no format that we know. Use one such as :.2f, :.0%, :.2g or :.0e."
+        for each in wording.misformatted(words)
+    ]
+    for place, name in wording.wanted(words):
         if place is not None and not 0 <= place < len(step.views):
             found.append(f"There is no view {place + 1} to take {name!r} from.")
         found += [

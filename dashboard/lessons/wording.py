@@ -7,7 +7,8 @@ from typing import Any
 
 from dashboard import text
 
-_PLACE = re.compile(r"\{\{|\{(?:(\d{1,2})\.)?([a-z]\w*)(?::(\.\d[%feg]))?\}")
+_PLACE = re.compile(r"\{\{|\}\}|\{(?:(\d{1,2})\.)?([a-z]\w*)(?::(\.\d[%feg]))?\}")
+_FORMATTED = re.compile(r"\{\{|\{(?:\d+\.)?[a-z]\w*:[.,]?\w*%?\}")
 
 Facts = Callable[[int | None], Mapping[str, Any]]
 """Those of a view by its place in the step, or with None those of the page as it stands."""
@@ -16,13 +17,13 @@ Facts = Callable[[int | None], Mapping[str, Any]]
 def filled(words: str, facts: Facts) -> str:
     """A number that the page does not have, say on another graph, becomes a question mark.
 
-    >>> filled("{1.share:.0%} of {nodes}, {gone} and {{x}", lambda view: {"share": 0.5, "nodes": 1200})
+    >>> filled("{1.share:.0%} of {nodes}, {gone} and {{x}}", lambda view: {"share": 0.5, "nodes": 1200})
     '50% of 1,200, ? and {x}'
     """
 
     def fill(found: re.Match[str]) -> str:
         if not found[2]:
-            return "{"
+            return found[0][0]
         return written(facts(int(found[1]) - 1 if found[1] else None).get(found[2]), found[3])
 
     return _PLACE.sub(fill, words)
@@ -31,6 +32,11 @@ def filled(words: str, facts: Facts) -> str:
 def wanted(words: str) -> list[tuple[int | None, str]]:
     """The view, or None, and the name of each number in a text."""
     return [(int(view) - 1 if view else None, name) for view, name, _ in _PLACE.findall(words) if name]
+
+
+def misformatted(words: str) -> list[str]:
+    """What is meant as a number, and would be shown as it was typed."""
+    return [each for each in _FORMATTED.findall(words) if not _PLACE.fullmatch(each)]
 
 
 def written(value: Any, style: str | None = None) -> str:

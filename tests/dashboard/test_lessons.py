@@ -82,6 +82,10 @@ def test_a_lesson_reads_as_editors_save_it(encoding):
         ('question = 3\npage = "modes"', "text in quotes"),
         ('question = "?"\npage = "modes"\nsettings = { mode = nan }', "mode"),
         ("question = “?”", "straight quotes"),
+        (r'question = "$\lambda$"', "backslash twice"),
+        ('question = "two\nlines"', "three quotes"),
+        ('settings = { filter = "heat", filter.heat.tau = 2 }', "longer name needs quotes"),
+        ('question = "?"\npage = "modes"\nsettings = { graph = "ring" }', "line of its own"),
     ],
 )
 def test_a_broken_file_names_the_step_and_the_cause(second, cause):
@@ -100,7 +104,8 @@ def test_a_file_that_is_no_lesson_of_ours_is_refused(text, cause):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("settings = { mood = 1 }", "no setting 'mood'"),
+        ("settings = { mood = 1 }", "no setting 'mood' here. It has .*'mode'"),
+        ('text = "{eigenvalue:.3}"', "no format that we know"),
         ("settings = { laplacian = 'odd' }", "'laplacian' cannot be 'odd'"),
         ('answer = "{nothing}"', "no number 'nothing'. It has .*eigenvalue"),
         ('answer = "{2.mode}"', "no view 2"),
