@@ -95,10 +95,11 @@ def plain_numbers(cells: Cells) -> Floats:
     return np.array(cells.to_numpy(zero_copy_only=False), dtype=float)
 
 
-def local_numbers(cells: Cells, decimal: str | None, usual: str) -> tuple[Floats, str]:
+def local_numbers(cells: Cells, decimal: str | None, usual: str, seen: bool = False) -> tuple[Floats, str]:
     """Numbers with either decimal mark and grouped digits, and the mark if its choice is worth a note.
 
-    Unless `decimal` is given, the cells decide. If all are like 1,234, the `usual` mark is taken.
+    Unless `decimal` is given, the cells decide. If all are like 1,234, the `usual` mark is taken,
+    and if all are like 1.234, only if it is `seen` in other columns.
     """
     import pyarrow.compute as pc
 
@@ -110,7 +111,7 @@ def local_numbers(cells: Cells, decimal: str | None, usual: str) -> tuple[Floats
     either = matches(cells, _EITHER)
     commas = matches(cells, r"^[-+]?[\d.]*,\d+([eE][-+]?\d+)?$")
     points = matches(cells, r"^[-+]?[\d,]*\.\d+$|^\d+(,\d{3}){2,}$")
-    unsure = usual if (commas & either).any() else "."
+    unsure = usual if (commas & either).any() or (seen and either.any()) else "."
     mark = decimal or ("," if (commas & ~either).any() else "." if (points & ~either).any() else unsure)
     group = "." if mark == "," else ","
     grouped = matches(cells, _GROUPED.format(group=group, mark=mark))

@@ -199,7 +199,8 @@ def table_of(grid: Grid, header: bool) -> Table:
     keys = words.distinct(name or f"column {number + 1}" for number, name in enumerate(names))
     every = ((key, name, body.column(j)) for j, (key, name) in enumerate(zip(keys, names, strict=True)))
     columns = {key: cells for key, name, cells in every if name or not is_blank(cells).all()}
-    table = Table(grid.source, columns, body.lines, header, grid.decimal)
+    seen = any(re.fullmatch(r"-?\d+,(\d\d?|\d{4,})", cell) for row in grid.head for cell in row[:50])
+    table = Table(grid.source, columns, body.lines, header, grid.decimal, seen)
     named = [(key, name) for key, name in zip(keys, names, strict=True) if name][:3]
     again = np.all([find(columns[key], cells_of([name])) == 0 for key, name in named], axis=0)
     if len(named) > 1 and again.any() and not _are_nodes(named, columns, ~again):

@@ -12,7 +12,7 @@ from gcncore.io import vocabulary as words
 from gcncore.io.cells import Cells, cells_of, is_number, matches, pick, substitute, texts
 from gcncore.io.grid import Grid
 from gcncore.io.source import Source
-from gcncore.io.table import Contents, Table, id_table
+from gcncore.io.table import Contents, Table, beside, id_table
 from gcncore.words import some
 
 _NOTHING = r"(?i)^(|0|0[.,]0*(e\+0+)?|false|-|–|\.)$"
@@ -48,7 +48,7 @@ def _is_labelled_twice(grid: Grid) -> bool:
     shared = len({*across} & {*labels})
     alike = 2 * shared > max(len(labels), len(across), 2)
     if not _is_numeric(below, 1):
-        return alike and worded and not first[0]
+        return alike and worded and (not first[0] or shared == len(labels) > 2)
     if alike and (square or worded or len(across) > 3):
         return cornered or not is_number(first[0])
     if words.ends_among(first[:3]) or words.twins_among(first[:4]) or not (cornered or len(across) > 2):
@@ -83,7 +83,13 @@ def read_matrix_grid(grid: Grid) -> Contents:
     (u, v), cells = np.divmod(places, max(size, 1)), substitute(pick(cells, places), "(?i)^true$", "1")
     keep = (u != v) | ~matches(cells, "(?i)^(na|nan|x)$")
     u, v, cells = u[keep], v[keep], cells.filter(keep)
+    extra: dict[str, Cells] = {}
     if rows and columns and len(columns) == size:
+        apart = _beside_matrix(rows, columns, u, v, cells)
+        extra = {columns[j]: body.column(left + j) for j in np.flatnonzero(apart).tolist()}
+        source.notes.extend([f"Took the columns {some(extra)} as values of the nodes."] if extra else [])
+        u, v, cells = u[~apart[v]], (np.cumsum(~apart) - 1)[v[~apart[v]]], cells.filter(~apart[v])
+        columns = [name for name in columns if name not in extra]
         ids, numbers = _nodes_of(source, _checked(source, rows), columns)
         v = numbers[v]
     elif len(body) == size and (rows or len(columns or range(size)) == size):
@@ -95,6 +101,7 @@ def read_matrix_grid(grid: Grid) -> Contents:
             f"The matrix has {len(body):,} rows and {size:,} columns. Give it as many of each."
         )
     nodes = id_table(source, ids)
+    nodes = replace(nodes, columns=beside(nodes.columns, extra), decimal=grid.decimal)
     weights = Table(source, {"weight": cells}, body.lines[u], decimal=grid.decimal)
     return matrix_contents(nodes, u, v, weights)
 
@@ -134,6 +141,19 @@ def _upper_if_symmetric(u: Integers, v: Integers, values: Floats, size: int) -> 
         if np.array_equal(above[i], below[j]) and np.array_equal(values[upper][i], values[lower][j]):
             return np.asarray(~lower)
     return np.ones(len(u), dtype=bool)
+
+
+def _beside_matrix(rows: list[str], columns: list[str], u: Integers, v: Integers, cells: Cells) -> Booleans:
+    """The columns beside a square matrix. In a cross table of numbers, they may be nodes without a row."""
+    place = {name: row for row, name in enumerate(rows)}
+    row_of = np.array([place.get(name, -1) for name in columns])
+    extra, inside = row_of < 0, row_of[v] >= 0
+    if extra.any() and len(columns) - extra.sum() == len(place) > 1:
+        worded = np.isin(np.flatnonzero(extra), v[~matches(cells, r"^[-+.,\d]")]).all()
+        i, j = u[inside], row_of[v[inside]]
+        if worded or np.array_equal(np.sort(i * len(rows) + j), np.sort(j * len(rows) + i)):
+            return extra
+    return np.zeros(len(columns), dtype=bool)
 
 
 def _checked(source: Source, labels: list[str]) -> list[str]:

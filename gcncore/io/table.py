@@ -30,6 +30,8 @@ class Table:
     """Whether the file names the columns."""
     decimal: str | None = None
     """The usual decimal mark, if numbers may be written as in a spreadsheet."""
+    decimal_seen: bool = False
+    """Whether the first rows show that mark to be in use."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -58,7 +60,9 @@ class Table:
         """A column as numbers, with NaN for what is blank or unreadable."""
         if self.decimal is None:
             return plain_numbers(self.columns[column])
-        values, mark = local_numbers(self.columns[column], self.source.options.decimal, self.decimal)
+        values, mark = local_numbers(
+            self.columns[column], self.source.options.decimal, self.decimal, self.decimal_seen
+        )
         if mark and not quietly:
             self.source.notes.append(f"Took the {DECIMALS[mark]} as the decimal mark in {self.source.name}.")
         return values

@@ -118,6 +118,31 @@ def test_a_matrix_may_be_bare_shuffled_triangular_or_gappy(text, read):
     assert np.array_equal(read(text).adjacency.toarray(), A)
 
 
+@pytest.mark.parametrize("corner", [None, "name"])
+def test_columns_beside_a_matrix_belong_to_the_nodes(corner, read):
+    import pandas as pd
+
+    table = pd.DataFrame(A, list("pqrs"), list("pqrs")).assign(age=[30, 41, 25, 60])
+    table.insert(0, "club", list("xxyy"))
+    graph = read(table.to_csv(index_label=corner))
+    assert np.array_equal(graph.adjacency.toarray(), A)
+    assert (graph.labels.codes.tolist(), graph.attributes["age"].tolist()) == ([0, 0, 1, 1], [30, 41, 25, 60])
+
+
+def test_a_node_that_is_only_a_target_has_only_a_column(read, edges_of):
+    assert edges_of(read("source,a,b,c,d\na,,1,,\nb,,,2,\nc,3,,,4\n")) == {
+        "a-b": 1,
+        "b-c": 2,
+        "a-c": 3,
+        "c-d": 4,
+    }
+
+
+def test_a_point_groups_digits_where_other_columns_have_decimal_commas(read):
+    table = "id;height;income\n2;1,75;1.900\n7;1,8;950\n10;1,6;2.100\n"
+    assert read(EDGES, nodes=table).attributes["income"].tolist() == [1900, 950, 2100]
+
+
 def test_a_bad_matrix_is_refused(refusal):
     assert "line 3: The edge q–r has a negative weight, '-1'" in str(
         refusal(",p,q,r\np,0,1,0\nq,1,0,-1\nr,0,-1,0\n")
