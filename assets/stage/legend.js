@@ -16,6 +16,7 @@ function bar(scale, ends) {
   const stops = Array.from({ length: 33 }, (_, at) => scale.css[scale.shade(at / 32)]);
   strip.style.background = `linear-gradient(to right, ${stops})`;
   const title = element("b", { title: scale.colouring.title }, scale.colouring.title);
+  if (ends[0] === ends[1]) return element("span", { className: "entry" }, title, `${ends[0]} everywhere`);
   return element("span", { className: "entry" }, title, ends[0], strip, ends[1], scale.rooted ? element("small", {}, "cube-root scale") : null);
 }
 
@@ -49,7 +50,8 @@ export class Legend {
       ...panels.filter((panel) => panel.signChanges).map(() => ["edge", "sign changes"]),
       ...panels.filter((panel) => panel.guideLabel).map((panel) => ["guide", panel.guideLabel]),
     ];
-    const ends = (scale) => scale.limits(time).map((limit) => formatNumber(limit, 3));
+    const written = (scale, digits) => scale.limits(time).map((limit) => formatNumber(limit, digits));
+    const ends = (scale) => written(scale, [3, 5, 7].find((digits) => new Set(written(scale, digits)).size > 1) ?? 3);
     this.node.replaceChildren(
       ...scales.filter((scale) => !scale.continuous).flatMap(swatches),
       ...(bars.length > MOST_BARS

@@ -93,6 +93,8 @@ def format_of(source: Source) -> str:
         raise source.error(
             "This is a web page, or XML other than GraphML and GEXF. Export the graph as one of those."
         )
+    if source.suffix == ".tgf":  # its list of nodes would pass for edges
+        raise source.error("Trivial Graph Format is not read. Export the graph as GraphML or GML.")
     # Edge lists and matrices are also saved under these names.
     loose = source.suffix in (".net", ".mat", ".xls", ".mtx")
     return (

@@ -94,8 +94,8 @@ def _hard_to_train(evidence: Evidence) -> Iterator[str]:
         )
     if deep.gradient < VANISHED * two.gradient:
         signs.append(
-            f"Its first gradient vanishes even without the graph: {deep.gradient:.0e} (depth 2: "
-            f"{two.gradient:.0e})."
+            f"Its first gradient vanishes even without the graph: {deep.gradient:.1g} (depth 2: "
+            f"{two.gradient:.1g})."
         )
     if signs:
         yield f"It fits only {model.train} of its training labels."

@@ -14,6 +14,8 @@ import pytest
 from scipy import io as scipy_io
 from scipy import sparse
 
+from gcncore import InputError, read_graph
+
 G = nx.Graph()
 G.add_nodes_from([("é", {"club": "x"}), ("b", {"club": "y"}), ("c", {"club": "x"}), ("z", {"club": "y"})])
 G.add_weighted_edges_from([("é", "b", 2.5), ("b", "c", 1.0)])
@@ -271,3 +273,10 @@ def test_a_zip_may_hold_a_node_table_and_other_graphs(read):
     assert (graph.ids, graph.label_column, graph.edge_count) == (("a", "b", "z"), "class", 1)
     assert "not 'two.csv'" in graph.notes[0]
     assert read(data, "g.zip", sheet="two.csv").edge_count == 2
+
+
+def test_trivial_graph_format_is_not_taken_for_an_edge_list(tmp_path):
+    pytest.importorskip("chardet")
+    (file := tmp_path / "drawing.TGF").write_text("1 Ada\n2 Bo\n#\n1 2\n")
+    with pytest.raises(InputError, match="Trivial Graph Format"):
+        read_graph(file)
