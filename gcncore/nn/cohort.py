@@ -17,11 +17,13 @@ from gcncore.nn.devices import epochs_between_reads, memory_explained
 from gcncore.nn.history import History
 from gcncore.nn.models.gcn import GCN
 from gcncore.nn.network import random_draws
+from gcncore.nn.repeated import Repeated
 from gcncore.nn.scores import Scores
-from gcncore.nn.sparse import Matrix
+from gcncore.nn.sparse import Matrix, Sparse
 from gcncore.nn.training import divergence, patience_of
 from gcncore.nn.weights import Weights
 from gcncore.progress import Progress
+from gcncore.spectral.propagation import PROPAGATIONS
 
 _MOST_NUMBERS = 2**17
 """In a layer of all the seeds together. Beyond the processor's cache, they gain nothing from each other."""
@@ -47,6 +49,8 @@ class Cohort(GCN):
         super().__init__(
             copies, replace(task, train=np.add.outer(firsts, task.train).ravel()), config, device
         )
+        blocks = (Sparse.of(P, device) for P in PROPAGATIONS[self.config.propagation].operators(graph))
+        self.operators = [Repeated.like(*pair) for pair in zip(self.operators, blocks, strict=True)]
 
     def as_input(self, X: Any) -> Matrix:
         one = super().as_input(X)

@@ -36,7 +36,7 @@ class Pattern:
         if dense.ndim == 3:
             return self.product(values, dense.flatten(0, 1)).view(len(dense), -1, dense.shape[2])
         return torch.embedding_bag(
-            dense.detach().contiguous(),
+            (dense.detach() if dense.requires_grad else dense).contiguous(),
             self.columns,
             self.starts,
             per_sample_weights=values,
@@ -88,17 +88,16 @@ class Sparse:
         product: Tensor = _Product.apply(self, dense)  # type: ignore[no-untyped-call]
         return product
 
+    def chained(self, H: "Matrix", W: Tensor) -> Tensor:
+        """P H W, with this matrix as P, in the quickest order."""
+        if isinstance(H, Tensor) and self.is_slight:
+            return (self @ H) @ W
+        if isinstance(H, Tensor) and W.shape[-1] < 16 and H.shape[-2] > 1000 and H.is_cpu:
+            return self @ (W.mT @ H.mT).mT  # MKL is four times as slow on a tall, narrow result
+        return self @ (H @ W)
+
 
 Matrix = Sparse | Tensor
-
-
-def chained(P: Sparse, H: Matrix, W: Tensor) -> Tensor:
-    """P H W, from the left if that is much less work."""
-    if isinstance(H, Tensor) and P.is_slight:
-        return (P @ H) @ W
-    if isinstance(H, Tensor) and W.shape[-1] < 16 and H.shape[-2] > 1000 and H.is_cpu:
-        return P @ (W.mT @ H.mT).mT  # MKL is four times as slow on a tall, narrow result
-    return P @ (H @ W)
 
 
 class _Product(torch.autograd.Function):

@@ -44,6 +44,8 @@ def test_points_come_pass_by_pass_and_are_single_runs(blocks, monkeypatch, toget
         {"depth": 1},
         {"depth": 1, "remedies": ["dropedge"]},
         {"propagation": "first-order", "later_decay": 1},
+        {"propagation": "random-walk", "hidden": 1},
+        {"remedies": ["pairnorm", "residual"]},
         {"remedies": REMEDIES},
         {"remedies": ["jumping-knowledge"], "hidden": 3},
         {"learning_rate": 0.2, "epochs": 60},

@@ -11,7 +11,7 @@ from torch import Tensor
 from gcncore.graph import Graph
 from gcncore.nn.network import Stack, mask
 from gcncore.nn.remedies import EdgeDropper, pair_norm
-from gcncore.nn.sparse import Matrix, Sparse, chained
+from gcncore.nn.sparse import Matrix, Sparse
 from gcncore.nn.two_hops import TwoHops
 from gcncore.spectral.propagation import PROPAGATIONS
 
@@ -64,4 +64,4 @@ class GCN(Stack):
 
 
 def _convolve(operators: list[Sparse], H: Matrix, weights: list[Tensor]) -> Tensor:
-    return reduce(torch.add, (chained(P, H, W) for P, W in zip(operators, weights, strict=True)))
+    return reduce(torch.add, (P.chained(H, W) for P, W in zip(operators, weights, strict=True)))
