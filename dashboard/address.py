@@ -54,7 +54,7 @@ def tell() -> None:
     link, own = arrival().link, own_session().own
     if link.absent and own and links.mark(own) == link.absent:
         link.absent = ""
-    absent = "This view's graph was too large for a link. Open its workspace under Graph, Save and open."
+    absent = "This view was too large for a link. Open its workspace under Graph, Save and open."
     asked = ", ".join(f"{plain_name(key)[:40]} = {value}" for key, value in link.heavy.items())
     heavy = f"This link asks for heavy work, so these settings wait for you: {asked}."
     if words := " ".join(filter(None, (link.problem, link.absent and absent, asked and heavy))):
@@ -94,7 +94,8 @@ def update(page: str) -> None:
     """
     came = arrival()
     if not came.settled and (SOURCE in came.link.settings or came.link.graph):
-        came.pinned = shown().keys | came.link.settings.keys() | {SOURCE}
+        left_out = set() if came.link.absent else shown().keys  # a reload must not lose what did not fit
+        came.pinned = left_out | came.link.settings.keys() | {SOURCE}
     came.settled = True
     data = {"page": page, "query": query(page)[0], "heard": came.heard}
     component("page/address.js")(key="address", data=data, width="content", on_presses_change=lambda: None)

@@ -43,7 +43,7 @@ class Link:
     """Settings that wait for the visitor's consent."""
     graph: Graph | None = None
     absent: str = ""
-    """The mark of a graph that was too large to come along."""
+    """The mark of a graph that was too large to come along, or "settings" if only they were."""
     problem: str = ""
 
 
@@ -54,7 +54,7 @@ def write(settings: Mapping[str, Any], own: Graph | None) -> tuple[str, bool]:
     if whole.get("drawing") != "" and len(query := urlencode(whole)) <= MOST_CHARACTERS:
         return query, True
     short = {key: value for key, value in fields.items() if len(key + value) <= 100}
-    return urlencode(short | ({"own": mark(own)} if own else {})), False
+    return urlencode(short | {"own": mark(own) if own else "settings"}), False
 
 
 def read(fields: Mapping[str, str]) -> Link:

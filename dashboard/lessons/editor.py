@@ -106,7 +106,9 @@ def _step(now: Course, step: Step) -> None:
         if len(step.views) > 1:
             _field(st.text_input, f"Name of view {place + 1}", view.name, partial(rename, place), at)
         try:
-            facts = rehearsal.rehearsed(view).facts
+            facts = {
+                name: value for name, value in rehearsal.rehearsed(view).facts.items() if value is not None
+            }
         except InputError as error:
             pages.report(error)
             continue

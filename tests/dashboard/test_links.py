@@ -49,6 +49,14 @@ def test_a_large_graph_stays_behind_and_the_link_says_so():
     assert vars(followed(query)) == vars(links.Link({"mode": 3}, absent=links.mark(graph)))
 
 
+def test_paint_that_does_not_fit_is_said_to_be_missing_and_may_come_back_after_a_reload(visitor):
+    key = "energy.paint.step@Path of 32"
+    settings = {"graph": "path", "modes.tab": "Energy", key: dict.fromkeys(map(str, range(900)), 0.5)}
+    visit = visitor("modes", query=links.write(settings, None)[0])
+    assert "too large for a link" in visit.words
+    assert key in visit.app.session_state["held:shown"].keys - visit.app.session_state["held:arrival"].pinned
+
+
 def test_a_link_cannot_name_a_file(tmp_path):
     gc.write_graph(gc.example("ring"), file := tmp_path / "ring.json")
     link = links.read({"graph": str(file)})
