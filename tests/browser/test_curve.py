@@ -8,7 +8,9 @@ def drawing(visit, **options):
     app = visit("filters", **options)
     app.press("Draw")
     curve = app.page.get_by_role("slider", name="Response curve")
-    return app, curve, curve.locator(".zero").bounding_box()
+    # In one call, since each redrawing replaces the line.
+    box = "(node) => [node.querySelector('.zero')?.getBoundingClientRect().toJSON()].find((b) => b?.width)"
+    return app, curve, app.page.wait_for_function(box, arg=curve.element_handle()).json_value()
 
 
 def test_mouse_and_keyboard(visit):

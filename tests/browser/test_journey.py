@@ -79,7 +79,7 @@ def test_the_journey(visit, request, prepare, first_mode):
     app.stage.get_by_role("slider", name="Frame").press("Home")
     expect(frame).to_have_text("epoch 0")
     app.press("Layer")
-    expect(frame).to_have_text("input")
+    expect(frame).to_have_text("Input")
 
     app.go("Depth")
     expect(frame).to_contain_text("k = ")
