@@ -31,6 +31,7 @@ cache.reserve_status()
 use_store(None)
 with backstage.container():
     address.tell()
+address.hear_presses()
 with POOL.drawing():
     page.run()
 if name == "graph":

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard import address, controls, pages, text
+from dashboard import controls, pages, text
 from dashboard.lessons import editor, rehearsal, wording
 from dashboard.lessons.course import Course, course
 from dashboard.lessons.files import shipped
@@ -22,7 +22,6 @@ _AHEAD = 5
 
 def show() -> None:
     shown().begin("")
-    address.hear_presses()
     now = course()
     with st.sidebar:
         _choose(now)
