@@ -86,6 +86,6 @@ def test_the_journey(visit, request, prepare, first_mode):
     expect(frame).not_to_have_text("k = 0")  # it plays by itself
     app.press("Trained depths")
     page.get_by_role("button", name="Run the sweep").click()
-    expect(app.explanation).to_contain_text("at depth 4")
+    expect(app.explanation).to_contain_text("at depth 2 and")
     page.get_by_role("button", name="Stop", exact=True).or_(page.get_by_text("runs on")).first.click()
     expect(page.get_by_text("runs on")).to_be_visible()
