@@ -142,13 +142,17 @@ def main() -> None:
             app.wait_until("stage.scene.edges.length > 199000")
             app.go("Modes")
             app.wait_until("stage.scene.timeline")
+            marked = app.stage.evaluate(FRAME_RATE)
+            app.page.get_by_text("Mark sign changes").click()
+            app.wait_until("!stage.scene.panels[0].signChanges")
+            app.settle()
             recolouring = app.stage.evaluate(FRAME_RATE)
             app.go("Depth")
             app.wait_until("stage.scene.panels[0].track")
             moving = app.stage.evaluate(FRAME_RATE)
             print(
                 f"20,000 nodes, 100,000 edges: {moving:.0f} frames a second moving, {recolouring:.0f} "
-                "recolouring"
+                f"recolouring, {marked:.0f} with sign changes marked"
             )
             app.page.context.close()
             print("The lecture's next view:", lesson_times(browser, address))

@@ -62,7 +62,7 @@ def journey(path, nodes, settings):
         return result
 
     gc.read_graph(write_edges(10, settings.folder))  # loads the libraries
-    graph = step("Load a CSV", lambda progress: gc.read_graph(path))
+    graph = step("Load a CSV", lambda progress: gc.read_graph(path, progress=progress))
     positions = step("Layout", lambda progress: gc.layout(graph, progress=progress))
     modes = step(f"{MODES} modes", lambda progress: gc.spectrum(graph, k=MODES, progress=progress))
     signal, heat = modes.vectors.sum(axis=1), gc.filters.heat(tau=2)

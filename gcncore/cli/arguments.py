@@ -75,7 +75,8 @@ def input_files(arguments: Namespace) -> list[Path]:
 def _imported(arguments: Namespace) -> Opened:
     options = ReadOptions(**corrections(arguments))
     try:
-        result = import_files(arguments.graph, arguments.nodes, options)
+        with showing_progress() as progress:
+            result = import_files(arguments.graph, arguments.nodes, options, progress)
     except ReadError as error:
         raise InputError(with_flags(error)) from error
     return Opened(Workspace(result.graph), result.understood)

@@ -20,8 +20,11 @@ from gcncore.io.options import Import, ReadError, ReadOptions, Understood, Uploa
 from gcncore.io.source import Source
 from gcncore.io.workbooks import read_node_sheet
 from gcncore.io.writers import NODE_TABLE
+from gcncore.progress import Progress, silent
 
 __all__ = ["Import", "ReadError", "ReadOptions", "Understood", "Upload", "import_graph", "load", "read_graph"]
+
+_READ_AT_ONCE = limits.MB
 
 
 def read_graph(
@@ -48,14 +51,15 @@ def read_graph(
     skip_bad_rows: bool = False,
     largest_component: bool = False,
     neighbors: int | None = None,
+    progress: Progress = silent,
 ) -> Graph:
     """The graph in a file, with the node table `nodes` joined by id. Its `notes` list every change.
 
     None means "work it out", and "" or () "there is no such column". docs/formats.md explains each keyword.
     Without `nodes`, the node table that `write_graph` put beside a CSV file is read too.
     """
-    options = ReadOptions(**{key: value for key, value in locals().items() if key not in ("path", "nodes")})
-    return import_files(path, nodes, options).graph
+    given = {key: value for key, value in locals().items() if key not in ("path", "nodes", "progress")}
+    return import_files(path, nodes, ReadOptions(**given), progress).graph
 
 
 def files_of(path: str | PathLike[str], nodes: str | PathLike[str] | None) -> list[Path]:
@@ -69,10 +73,13 @@ def files_of(path: str | PathLike[str], nodes: str | PathLike[str] | None) -> li
 
 
 def import_files(
-    path: str | PathLike[str], nodes: str | PathLike[str] | None, options: ReadOptions
+    path: str | PathLike[str],
+    nodes: str | PathLike[str] | None,
+    options: ReadOptions,
+    progress: Progress = silent,
 ) -> Import:
     file, *tables = map(load, files_of(path, nodes))
-    result = import_graph(file, tables[0] if tables else None, options)
+    result = import_graph(file, tables[0] if tables else None, options, progress)
     if not tables or nodes is not None:
         return result
     notes = (f"Took {tables[0].name} as the node table.", *result.graph.notes)
@@ -90,19 +97,28 @@ def load(path: str | PathLike[str]) -> Upload:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the file's name.") from error
 
 
-def import_graph(file: Upload, nodes: Upload | None = None, options: ReadOptions | None = None) -> Import:
+def import_graph(
+    file: Upload, nodes: Upload | None = None, options: ReadOptions | None = None, progress: Progress = silent
+) -> Import:
     """A graph and how it was understood. Every failure is a `ReadError`."""
     source = Source(file.name, file.data, options or ReadOptions())
-    try:
-        with _blaming(source):
-            graph = _read(source, source.for_nodes(nodes.name, nodes.data) if nodes else None)
-    except ReadError as error:
-        error.understood = Understood(**source.found) if source.found else None
-        raise
-    return Import(graph, Understood(**source.found))
+    stages = _read(source, source.for_nodes(nodes.name, nodes.data) if nodes else None)
+    while True:
+        try:
+            with _blaming(source):
+                stage = next(stages)
+        except ReadError as error:
+            error.understood = Understood(**source.found) if source.found else None
+            raise
+        if isinstance(stage, Graph):
+            return Import(stage, Understood(**source.found))
+        if len(file.data) > _READ_AT_ONCE:
+            progress(*stage)
 
 
-def _read(packed: Source, nodes: Source | None) -> Graph:
+def _read(packed: Source, nodes: Source | None) -> Iterator[tuple[float, str] | Graph]:
+    """Yields its progress and then the graph, so that a stop is not taken for a fault in the file."""
+    yield 0, "Finding the format"
     source, packed_nodes = unpack(packed, GRAPH_SUFFIXES)
     if not source.data or source.data.isspace():
         raise source.error("The file is empty. Give it an edge a line, such as 'a,b'.")
@@ -110,6 +126,7 @@ def _read(packed: Source, nodes: Source | None) -> Graph:
     FORMATS[name].limit.check(len(source.data), source.name)
     if len(source.data) > 50 * limits.MB:
         share_memory_with_numpy()
+    yield 0.1, "Reading the file"
     contents = FORMATS[name].read(source)
     if nodes and (packed_nodes or contents.node_grid):
         source.notes.append(f"Took {nodes.name} as the node table instead.")
@@ -123,7 +140,8 @@ def _read(packed: Source, nodes: Source | None) -> Graph:
             )
         contents = replace(contents, node_grid=grid)
     title = PurePosixPath(re.sub(r"(?i)(\.tar)?\.(gz|bz2|xz)$", "", packed.name)).stem
-    return assemble(source, contents, title or "Graph")
+    yield 0.5, "Building the graph"
+    yield assemble(source, contents, title or "Graph")
 
 
 @contextmanager

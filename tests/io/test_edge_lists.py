@@ -259,3 +259,17 @@ def test_a_file_on_disk_gives_its_title_or_a_clear_message(tmp_path):
 def test_impossible_options_are_refused(options):
     with pytest.raises(InputError):
         ReadOptions(**options)
+
+
+def test_a_large_file_reports_progress_and_can_be_stopped(tmp_path):
+    (file := tmp_path / "path.csv").write_text("".join(f"n{at},n{at + 1}\n" for at in range(100_000)))
+    shares = []
+    assert read_graph(file, progress=lambda share, _: shares.append(share)).edge_count == 100_000
+    assert shares == [0, 0.1, 0.5]
+
+    def stop(share, _):
+        if share:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        read_graph(file, progress=stop)

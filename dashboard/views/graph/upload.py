@@ -71,7 +71,7 @@ class Attempt:
             return self.error is None
         try:
             found: Import = cache.computed(
-                self.pending, lambda _: import_graph(file, nodes, options), "Reading the file"
+                self.pending, partial(import_graph, file, nodes, options), "Reading the file"
             )
         except ReadError as error:
             self.pending, self.error, self.understood = None, error, error.understood
