@@ -1,6 +1,7 @@
 """Fixtures for every test: awkward graphs, and the folders of real data and real files."""
 
 import os
+import sys
 from pathlib import Path
 
 import networkx as nx
@@ -68,3 +69,9 @@ def real_data():
 def real_files():
     """A folder of graph files with their right answers."""
     return _folder("GCNCORE_FILES", "expected.json")
+
+
+@pytest.fixture(autouse=True)
+def _main_module(monkeypatch):
+    """AppTest leaves the app in place of `__main__`, which a spawned process would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
