@@ -37,6 +37,8 @@ WATCH_REPAINT = """({ stage }) => {
   }, { once: true, capture: true }));
 }"""
 
+FIRST_PICTURE = """new Promise((resolve) => addEventListener("gcncore-moment", () => resolve(Date.now())))"""
+
 # The address is the last thing that a page sends.
 NEXT_VIEW = """async () => {
   const [start, before] = [performance.now(), location.href];
@@ -67,6 +69,7 @@ def repaint_times(app: App, control: str, keys: list[str]) -> str:
     times = []
     for key in keys:
         field.fill(key)
+        app.page.wait_for_timeout(500)  # the last charts are drawn after their stage
         app.stage.evaluate(WATCH_REPAINT)
         field.press("Enter")
         times.append(app.page.evaluate("window.repaint"))
@@ -98,12 +101,10 @@ def plotly_frame_rate(browser, graph: gc.Graph) -> float:
 def main() -> None:
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        started = time.perf_counter()
+        page, started = browser.new_page(), time.time()
         with running_app() as (address, process):
-            page = browser.new_page()
-            page.goto(address)
-            page.locator(".stage .legend b").wait_for()
-            print(f"Command to first picture: {time.perf_counter() - started:.1f} s")
+            page.goto(address, wait_until="commit")
+            print(f"Command to first picture: {page.evaluate(FIRST_PICTURE) / 1000 - started:.1f} s")
             page.close()
 
             sizes = []

@@ -4,10 +4,16 @@ const SMALLEST_TYPE = 14;
 
 let loading = null;
 
+/** Plotly takes the page's thread for a second as it loads, so a stage may paint first, if there is one. */
+const firstPicture = new Promise((resolve) => {
+  addEventListener("gcncore-moment", () => setTimeout(resolve, 50), { once: true });
+  setTimeout(resolve, 800);
+});
+
 function loadPlotly(address) {
-  return (loading ??= new Promise((onload, onerror) => {
+  return (loading ??= firstPicture.then(() => new Promise((onload, onerror) => {
     document.head.append(Object.assign(document.createElement("script"), { src: address, onload, onerror }));
-  }));
+  })));
 }
 
 function themed(layout, node) {
@@ -62,13 +68,14 @@ class Chart {
   }
 
   /** One drawing at a time, and the stage first. Figures that were overtaken meanwhile are skipped. */
-  draw() {
+  draw(framesToWait = 1) {
     this.node.style.setProperty("--share", this.data.share);
     this.node.ariaLabel = this.data.description;
     if (this.waiting) return;
     this.waiting = true;
     const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-    this.queue = this.queue.then(afterPaint).then(() => this.plotLatest()).catch(reportError);
+    for (let frame = 0; frame < framesToWait; frame++) this.queue = this.queue.then(afterPaint);
+    this.queue = this.queue.then(() => this.plotLatest()).catch(reportError);
   }
 
   async plotLatest() {
@@ -115,7 +122,7 @@ class Chart {
 export function render({ data, parentElement, setTriggerValue }) {
   const chart = (parentElement.chart ??= new Chart(parentElement));
   const text = new TextDecoder().decode(data);
-  Object.assign(chart, { text, data: JSON.parse(text), setTriggerValue }).draw();
+  Object.assign(chart, { text, data: JSON.parse(text), setTriggerValue }).draw(3); // the stage's data may come a frame or two later
   // Streamlit also cleans up after a call that a newer one has overtaken, when the chart must stay.
   return () => setTimeout(() => parentElement.isConnected || chart.dispose());
 }

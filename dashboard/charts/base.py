@@ -8,8 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from plotly.graph_objects import Figure
 
+from gcncore.arrays import Floats
+
 BLUE, ORANGE, GREEN, PINK, GREY = "#2f86d6", "#e8790f", "#0fa37a", "#cc6ba3", "#8a919c"
 PARTS = {"train": BLUE, "validation": ORANGE, "test": GREEN}
+
+_COLUMNS = 600
 
 Trace = dict[str, Any]
 
@@ -51,10 +55,24 @@ def bars(x: ArrayLike, y: ArrayLike, name: str, colour: str | list[str], **extra
 
 
 def stems(x: ArrayLike, y: ArrayLike, name: str, colour: str, width: float = 3) -> Trace:
-    """Upright lines from zero, as one path however many they are."""
+    """Upright lines from zero, as one path however many they are. Those that others hide are left out."""
+    if np.size(x) > 2 * _COLUMNS:
+        x, y = _outermost(np.asarray(x), np.asarray(y))
     gaps = np.full(np.size(x), np.nan)
     xs, ys = np.column_stack([x, x, gaps]).ravel(), np.column_stack([np.zeros_like(gaps), y, gaps]).ravel()
     return line(xs, ys, name, colour, hoverinfo="skip") | {"line": {"color": colour, "width": width}}
+
+
+def _outermost(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """In each column of the chart, the highest point above zero and the lowest below it.
+
+    >>> [each.tolist() for each in _outermost(np.array([0, 0, 0, 0, 1]), np.array([1, 3, -2, -1, 5]))]
+    [[0, 0, 1], [-2, 3, 5]]
+    """
+    cells = 2 * np.digitize(x, np.linspace(x.min(), x.max(), _COLUMNS)) + (y > 0)
+    order = np.argsort(-np.abs(y), kind="stable")
+    kept = order[np.unique(cells[order], return_index=True)[1]]
+    return x[kept], y[kept]
 
 
 def level(x: ArrayLike, y: float, name: str, colour: str = GREY) -> Trace:
