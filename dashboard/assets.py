@@ -13,6 +13,7 @@ from gcncore.arrays import digest
 ASSETS = Path(__file__).resolve().parents[1] / "assets"
 
 
+@cache
 def address(file: Path) -> str:
     """Serve a file's folder and give the file's address, which changes when the folder does."""
     name = declare_component(_version(file.parent), path=file.parent).name

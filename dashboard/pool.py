@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 _QUICK_SECONDS = 1.0
 """A page that takes longer is waiting for something, and holds no training back."""
-_GIVING_WAY = 0.04
+_GIVING_WAY = 0.15
 
 
 class Pool:

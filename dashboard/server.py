@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from streamlit.web import cli
+from threadpoolctl import threadpool_limits
 
 from dashboard import state
 from gcncore.limits import FILE_BYTES, MB
@@ -44,7 +45,9 @@ def serve(opening: Workspace | None, host: str, port: int | None, browser: bool)
     state.opening = opening
     # Training shares the machine with the pages and often the browser. On every core, torch's threads
     # would spin while they wait for one another; and each of its calls must win the interpreter back.
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // 2)))
+    if "OMP_NUM_THREADS" not in os.environ:
+        os.environ["OMP_NUM_THREADS"] = str(threads := max(1, (os.cpu_count() or 1) // 2))
+        threadpool_limits(threads)  # NumPy's threads spin too, and have started already
     sys.setswitchinterval(0.001)
     if host not in LOOPBACK:
         print(f"Anyone who can reach {host} may use this app: it has no password.", file=sys.stderr)

@@ -97,8 +97,10 @@ def transform(filtered: Filtered) -> Figure:
     graph, kind, largest, basis = filtered.graph, filtered.kind, filtered.largest, filtered.basis
     x, y, edges = filtered.signal.values, filtered.result, np.linspace(0, largest, _BANDS + 1)
     if basis:
-        before, after = eigenspace_sizes(basis, x), eigenspace_sizes(basis, y)
-        return charts.transform(np.unique(basis.values), before, after, largest)
+        values, before = np.unique(basis.values), eigenspace_sizes(basis, x)
+        exact = filtered.order is None  # then the gains give the rest, with no second pass over the modes
+        after = before * np.abs(filtered.filter(values)) if exact else eigenspace_sizes(basis, y)
+        return charts.transform(values, before, after, largest)
 
     def energies(signal: Floats) -> Floats:
         key = "bands", graph.structure_digest, kind, digest(signal)
