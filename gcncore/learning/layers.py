@@ -106,7 +106,9 @@ class Ruler:
         """The shares of the energy in the limit space and in each band of I − P's eigenvalues."""
         size = np.vdot(rest, rest)
         if not size:
-            return np.r_[1.0 if limit else np.nan, np.full(len(BAND_CENTRES), 0.0 if limit else np.nan)]
+            return np.asarray(
+                np.r_[1.0 if limit else np.nan, np.full(len(BAND_CENTRES), 0.0 if limit else np.nan)]
+            )
         shares = (self._by_modes if self.exact else self._by_moments)(rest / np.sqrt(size))
         return np.asarray(np.r_[limit, size * shares] / (limit + size))
 

@@ -75,7 +75,7 @@ def weight_gradients(insides: Insides, config: TrainConfig) -> Floats:
         if config.model != "appnp" and (match := re.fullmatch(r"W(\d+)(_\d+)?", name)):
             l = int(match[1]) - 1
             squares[l] = np.nan_to_num(squares[l]) + _norm(G) ** 2
-    return np.sqrt(squares)
+    return np.asarray(np.sqrt(squares))
 
 
 def _layer_rows(insides: Insides, config: TrainConfig, ruler: Ruler) -> Iterator[dict[str, Any]]:
