@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlencode
 
+from dashboard.packing import once
 from dashboard.state import OWN, SOURCE, plain_name
 from gcncore.datasets.catalog import EXAMPLES
 from gcncore.errors import InputError
@@ -50,7 +51,7 @@ class Link:
 def write(settings: Mapping[str, Any], own: Graph | None) -> tuple[str, bool]:
     """The query, and whether all of the view fits into it. `own` is the graph, unless it is an example."""
     fields = {key: _spelled(value) for key, value in settings.items() if (key, value) != (SOURCE, OWN)}
-    whole = fields | ({"title": own.title, "drawing": _packed(own)} if own else {})
+    whole = fields | ({"title": own.title, "drawing": once("link", own, _packed)} if own else {})
     if whole.get("drawing") != "" and len(query := urlencode(whole)) <= MOST_CHARACTERS:
         return query, True
     short = {key: value for key, value in fields.items() if len(key + value) <= 100}

@@ -9,6 +9,7 @@ from gcncore.graph import Graph
 from gcncore.workspace import Workspace, workspace_bytes
 
 T = TypeVar("T")
+Text = TypeVar("Text", bound=str | None)
 
 MOST_BYTES = 1_500_000
 """Browsers allow a site about five million characters."""
@@ -20,12 +21,12 @@ def packed(graph: Graph | None) -> str | None:
     return None if graph is None else once("graph", graph, _packed)
 
 
-def once(name: str, value: T, pack: Callable[[T], str | None]) -> str | None:
+def once(name: str, value: T, pack: Callable[[T], Text]) -> Text:
     """The text of the last value under each name is remembered."""
     last: dict[str, Any] = of_visit(f"packed {name}", dict)
     if last.get("value") is not value:
         last.update(value=value, text=pack(value))
-    text: str | None = last["text"]
+    text: Text = last["text"]
     return text
 
 
