@@ -61,7 +61,7 @@ ROWS = {
     "sweep": Row(
         "Sweep of 6 depths × 5 seeds, 300 nodes",
         Contender("gcncore", partial(ours, "block-model", True), 3),
-        (Contender("PyTorch Geometric, tuned", partial(geometric, "block-model", True, True), 1, 8),),
+        (Contender("PyTorch Geometric, tuned", partial(geometric, "block-model", True, True), 3, 8),),
         partial(compare, 0.05),
     ),
 }

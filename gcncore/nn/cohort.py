@@ -1,6 +1,6 @@
 """Several seeds of a GCN in one pass. On a small graph most of a pass is overhead, which they then share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from gcncore.learning.config import TrainConfig
 from gcncore.learning.task import Task
 from gcncore.nn.adam import Adam
 from gcncore.nn.devices import epochs_between_reads, memory_explained
+from gcncore.nn.hidden import HiddenLayers
 from gcncore.nn.history import History
 from gcncore.nn.models.gcn import GCN
 from gcncore.nn.network import random_draws
@@ -49,8 +50,23 @@ class Cohort(GCN):
         super().__init__(
             copies, replace(task, train=np.add.outer(firsts, task.train).ravel()), config, device
         )
-        blocks = (Sparse.of(P, device) for P in PROPAGATIONS[self.config.propagation].operators(graph))
+        blocks = [Sparse.of(P, device) for P in PROPAGATIONS[self.config.propagation].operators(graph)]
         self.operators = [Repeated.like(*pair) for pair in zip(self.operators, blocks, strict=True)]
+        plain = len(blocks) == 1 and not self.config.remedies and self.config.activation == "relu"
+        first = 1 if isinstance(self.features, Sparse) else 0
+        together = [W for (W, *_) in self.W[first:-1]]
+        self.hidden = HiddenLayers(blocks[0], together) if plain and together else None
+
+    def layers(self, last_operators: list[Sparse] | None = None) -> Iterator[Tensor]:
+        """Only the logits come, if the hidden layers are taken in one step."""
+        if self.hidden is None:
+            yield from super().layers(last_operators)
+            return
+        H = self.dropout(self.features)
+        if isinstance(H, Sparse):
+            H = self.operators[0].chained(H, self.W[0][0]).relu()
+        H, (W,) = self.dropout(self.hidden(H)), self.W[-1]
+        yield (last_operators[0] @ H) @ W if last_operators else self.operators[0].chained(H, W)
 
     def as_input(self, X: Any) -> Matrix:
         one = super().as_input(X)
@@ -63,7 +79,7 @@ class Cohort(GCN):
         return self.weight(name, np.stack(values), decay)
 
     def draws(self, size: int) -> Tensor:
-        return torch.cat([random_draws(size // len(self.members), each.generator) for each in self.members])
+        return random_draws(size // len(self.members), *(member.generator for member in self.members))
 
 
 @memory_explained()

@@ -77,10 +77,12 @@ class Network(Weights):
         return random_draws(size, self.generator)
 
 
-def random_draws(size: int, generator: torch.Generator) -> Tensor:
-    """Uniform 16-bit integers. Drawing is the slow part of dropout, so one draw serves four entries."""
-    draws = torch.empty(-(-size // 4), dtype=torch.int64, device=generator.device)
-    return draws.random_(-(2**63), None, generator=generator).view(torch.int16)[:size]
+def random_draws(size: int, *generators: torch.Generator) -> Tensor:
+    """Uniform 16-bit integers, `size` from each generator. Drawing is slow, so one draw makes four."""
+    draws = torch.empty((len(generators), -(-size // 4)), dtype=torch.int64, device=generators[0].device)
+    for row, generator in zip(draws.unbind(), generators, strict=True):
+        row.random_(-(2**63), None, generator=generator)
+    return draws.view(torch.int16).narrow(1, 0, size).flatten()
 
 
 def mask(draws: Tensor, rate: float) -> Tensor:

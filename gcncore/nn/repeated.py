@@ -44,7 +44,7 @@ class _Chained(torch.autograd.Function):
     def backward(context: Any, G: Tensor) -> tuple[None, Tensor, Tensor]:
         P, (H, W) = context.matrix, context.saved_tensors
         copies, n, _ = G.shape
-        B = _by_copy(
+        B = by_copy(
             P.transposed_pattern.product(P.transposed_values, G.transpose(0, 1).reshape(n, -1)), copies
         )
         return None, torch.bmm(B, W.mT, out=torch.empty_like(H)), H.mT.bmm(B)
@@ -53,11 +53,11 @@ class _Chained(torch.autograd.Function):
 def _chained(P: Sparse, H: Tensor, W: Tensor) -> Tensor:
     copies, n, _ = H.shape
     wide = H.new_empty((n, copies * W.shape[2]))
-    torch.bmm(H, W, out=_by_copy(wide, copies))
-    return _by_copy(P.pattern.product(P.values, wide), copies)
+    torch.bmm(H, W, out=by_copy(wide, copies))
+    return by_copy(P.pattern.product(P.values, wide), copies)
 
 
-def _by_copy(wide: Tensor, copies: int) -> Tensor:
+def by_copy(wide: Tensor, copies: int) -> Tensor:
     """A view of node × (copy · width) as copy × node × width."""
     n, both = wide.shape
     return wide.as_strided((copies, n, both // copies), (both // copies, both, 1))

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from numbers import Real
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebval
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array, eye_array
 
 from gcncore.arrays import Floats, frozen
@@ -40,8 +41,7 @@ class ChebyshevTerms:
         c = coefficients(filter, self.order if order is None else order, self.largest, jackson)
         if len(c) > len(self.terms):
             raise InputError(f"The terms stop at order {self.order}, not {order}. Compute more of them.")
-        # Not BLAS, whose threads make this small product ten times slower when the cores are busy.
-        return np.asarray(np.einsum("k,k...->...", c, self.terms[: len(c)]))
+        return np.asarray(c @ self.terms[: len(c)].reshape(len(c), -1)).reshape(self.terms.shape[1:])
 
 
 def chebyshev_terms(
@@ -78,14 +78,19 @@ def coefficients(filter: Response, order: int, largest: float, jackson: bool = F
     [1.0, 1.0]
     """
     order = checked_order(order)
+    samples, factors = _quadrature(order)
+    half = gains(filter, _checked_largest(largest) * samples)
+    c = (np.fft.rfft(np.concatenate([half, half[::-1]]))[: order + 1] * factors).real
+    return np.array(c * jackson_damping(order) if jackson else c)
+
+
+@lru_cache(maxsize=8)
+def _quadrature(order: int) -> tuple[Floats, NDArray[np.complex128]]:
+    """λ/λmax at even steps of θ, and the factors that turn a Fourier transform there into coefficients."""
     steps = 2048 * (1 + order // 256)
-    half = gains(
-        filter, _checked_largest(largest) * np.cos(np.linspace(0, np.pi / 2, 2 * steps + 1)[1::2]) ** 2
-    )
-    shift = np.exp(-0.5j * np.pi * np.arange(order + 1) / steps)  # the samples lie half a step off 0
-    c = (np.fft.rfft(np.concatenate([half, half[::-1]]))[: order + 1] * shift).real / steps
-    c[0] /= 2
-    return np.asarray(c * jackson_damping(order) if jackson else c)
+    factors = np.exp(-0.5j * np.pi * np.arange(order + 1) / steps) / steps  # θ starts half a step off 0
+    factors[0] /= 2
+    return np.cos(np.linspace(0, np.pi / 2, 2 * steps + 1)[1::2]) ** 2, factors
 
 
 def jackson_damping(order: int) -> Floats:
