@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from dashboard import links, text
-from dashboard.assets import component
+from dashboard.assets import as_json, component
 from dashboard.lessons.course import course
 from dashboard.lessons.files import shipped
 from dashboard.links import Link
@@ -39,7 +39,7 @@ def _follow() -> Arrival:
     if link.graph:
         visitor.adopt(link.graph)
     came = Arrival(link)
-    if (name := fields.get("lesson", "").casefold()) in (*shipped(), OWN):
+    if (name := fields.get("lesson", "").casefold()) and name in (*shipped(), OWN):
         with suppress(ValueError):
             came.place = int(fields.get("step", 1)) - 1, int(fields.get("view", 1)) - 1
         course().name = name
@@ -97,7 +97,7 @@ def update(page: str) -> None:
         left_out = set() if came.link.absent else shown().keys  # a reload must not lose what did not fit
         came.pinned = left_out | came.link.settings.keys() | {SOURCE}
     came.settled = True
-    data = {"page": page, "query": query(page)[0], "heard": came.heard}
+    data = as_json({"page": page, "query": query(page)[0], "heard": came.heard})
     component("page/address.js")(key="address", data=data, width="content", on_presses_change=lambda: None)
 
 

@@ -28,6 +28,11 @@ def component(module: str, *, css: str | None = None) -> Any:
     return st.components.v2.component(name, js=script, css=css and _read(css), isolate_styles=css is not None)
 
 
+def as_json(data: object) -> bytes:
+    """Given anything but bytes, Streamlit loads pandas to look for tables in it, which slows the start."""
+    return json.dumps(data, separators=(",", ":")).encode()
+
+
 def _base() -> str:
     return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import plotly
 import streamlit as st
-from plotly.graph_objects import Figure
-from plotly.io.json import to_json_plotly
 
-from dashboard.assets import address, component
+from dashboard.assets import address, as_json, component
+from dashboard.charts.base import Figure
 from dashboard.shown import shown
 from dashboard.state import offstage_progress
+from gcncore.export.figures import packed, plain, title_of
 
 LIBRARY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 
@@ -37,10 +37,9 @@ def show(
         if on_click and (point := st.session_state[f"chart:{key}"].get("click")):
             on_click(point["x"], point["y"])
 
-    content = figure.to_plotly_json()
-    axes = (content["layout"].get(axis, {}).get("title", {}).get("text", "") for axis in ("yaxis", "xaxis"))
+    axes = (title_of(figure["layout"][axis]) for axis in ("yaxis", "xaxis"))
     data = {
-        "figure": content,
+        "figure": figure,
         "share": share,
         "description": "Chart of " + " against ".join(axes),
         "follows": follows and {"stage": follows[0], "positions": [float(x) for x in follows[1]]},
@@ -49,7 +48,5 @@ def show(
     shown().charts[key] = data
     if offstage_progress():
         return
-    data = data | {"library": address(LIBRARY), "clicks": on_click is not None}
-    component("page/chart.js")(
-        key=f"chart:{key}", data=to_json_plotly(data).encode(), on_click_change=clicked
-    )
+    sent = plain(data | {"figure": packed(figure), "library": address(LIBRARY), "clicks": bool(on_click)})
+    component("page/chart.js")(key=f"chart:{key}", data=as_json(sent), on_click_change=clicked)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 import streamlit as st
-from plotly.graph_objects import Figure
 
 from dashboard import text
+from dashboard.charts.base import Figure
 from dashboard.shown import shown
 from dashboard.state import of_visit
 from gcncore.errors import InputError
@@ -27,7 +27,7 @@ _TURNS = threading.BoundedSemaphore(2)
 
 def record_figure(figure: Figure, *, share: float) -> None:
     """What a page draws by other means than `chart.show` can still stand among the charts of its export."""
-    shown().charts["figure"] = {"figure": figure.to_plotly_json(), "share": share, "description": "Chart"}
+    shown().charts["figure"] = {"figure": figure, "share": share, "description": "Chart"}
 
 
 def record_table(

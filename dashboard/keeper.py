@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.address import arrival
-from dashboard.assets import component
+from dashboard.assets import as_json, component
 from dashboard.lessons.course import course
 from dashboard.lessons.files import lesson_text, read_lesson
 from dashboard.lessons.lesson import Lesson, graph_key
@@ -55,7 +55,7 @@ def _keep(values: dict[str, object], lasting: bool) -> None:
         "lasting": lasting,
         "restored": lasting in restored,
     }
-    component("page/keeper.js")(key=key, data=data, on_kept_change=receive)
+    component("page/keeper.js")(key=key, data=as_json(data), on_kept_change=receive)
 
 
 def _displaced() -> dict[str, Graph]:

@@ -4,7 +4,8 @@ import { addButtons, sendPresses } from "./presenter.js";
 
 const OF_THE_FRAME = ["embed", "embed_options", "present"];
 
-export function render({ data: { query, heard }, parentElement, setStateValue }) {
+export function render({ data, parentElement, setStateValue }) {
+  const { query, heard } = JSON.parse(new TextDecoder().decode(data));
   addButtons(parentElement);
   sendPresses(heard, (presses) => setStateValue("presses", presses));
   const address = new URL(location.href);

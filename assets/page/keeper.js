@@ -11,7 +11,8 @@ export function render(given) {
   }
 }
 
-function keep({ data: { values, owner, lasting, restored }, setStateValue }) {
+function keep({ data, setStateValue }) {
+  const { values, owner, lasting, restored } = JSON.parse(new TextDecoder().decode(data));
   const kept = {};
   for (const name of restored ? [] : Object.keys(values)) {
     const ofTab = sessionStorage.getItem(`gcncore.${name}`);

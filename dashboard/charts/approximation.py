@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from plotly.graph_objects import Figure
 
-from dashboard.charts.base import BLUE, GREEN, GREY, ORANGE, Trace, figure, line
+from dashboard.charts.base import BLUE, GREEN, GREY, ORANGE, Figure, Trace, figure, line
 from gcncore.arrays import Floats, Integers
 from gcncore.spectral.approximation import Approximations
 from gcncore.spectral.responses import Filter

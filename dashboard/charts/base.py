@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from plotly.graph_objects import Figure
 
 from gcncore.arrays import Floats
 
@@ -16,6 +15,8 @@ PARTS = {"train": BLUE, "validation": ORANGE, "test": GREEN}
 _COLUMNS = 600
 
 Trace = dict[str, Any]
+Figure = dict[str, Any]
+"""In Plotly's schema. Its own class checks every entry, which is slow, so only the tests do that."""
 
 
 def plain(words: str) -> str:
@@ -25,10 +26,9 @@ def plain(words: str) -> str:
 
 def figure(traces: Iterable[Trace], x: str, y: str, **layout: Any) -> Figure:
     """A figure with named axes. `xaxis` and `yaxis` in the layout add to those."""
-    return Figure(
-        list(traces),
-        {
-            "template": {},
+    return {
+        "data": list(traces),
+        "layout": {
             "margin": {"l": 8, "r": 12, "t": 8, "b": 8},
             "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemwidth": 30},
             "hovermode": "x",
@@ -37,11 +37,25 @@ def figure(traces: Iterable[Trace], x: str, y: str, **layout: Any) -> Figure:
             "xaxis": {"title": {"text": x}, "zeroline": False, **layout.get("xaxis", {})},
             "yaxis": {"title": {"text": y}, "exponentformat": "power", **layout.get("yaxis", {})},
         },
-    )
+    }
 
 
-def line(x: ArrayLike, y: ArrayLike, name: str, colour: str, dash: str = "solid", **extra: Any) -> Trace:
-    style = {"color": colour, "width": 3 if dash == "solid" else 2.5, "dash": dash}
+def extended(chart: Figure, *traces: Trace, **layout: Any) -> Figure:
+    """The figure with more traces and layout. `xaxis` and `yaxis` add to those that it has."""
+    axes = {axis: chart["layout"][axis] | layout.get(axis, {}) for axis in ("xaxis", "yaxis")}
+    return {"data": [*chart["data"], *traces], "layout": chart["layout"] | layout | axes}
+
+
+def line(
+    x: ArrayLike,
+    y: ArrayLike,
+    name: str,
+    colour: str,
+    dash: str = "solid",
+    shape: str = "linear",
+    **extra: Any,
+) -> Trace:
+    style = {"color": colour, "width": 3 if dash == "solid" else 2.5, "dash": dash, "shape": shape}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style, **extra}
 
 

@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from plotly.graph_objects import Figure
 
 from dashboard import text
-from dashboard.charts.base import BLUE, GREY, ORANGE, Trace, bars, dots, figure, line
+from dashboard.charts.base import BLUE, GREY, ORANGE, Figure, Trace, bars, dots, figure, line
 from gcncore.arrays import Floats
 from gcncore.convolution.ladder import Fit
 from gcncore.convolution.repetition import OPERATORS

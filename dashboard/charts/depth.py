@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
 
 import numpy as np
-from plotly.graph_objects import Figure
 
 from dashboard.charts.base import (
     BLUE,
@@ -13,6 +12,7 @@ from dashboard.charts.base import (
     ORANGE,
     PARTS,
     PINK,
+    Figure,
     Trace,
     bars,
     dots,

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from plotly.graph_objects import Figure
 
-from dashboard.charts.base import BLUE, GREY, bars, dots, figure, line
+from dashboard.charts.base import BLUE, GREY, Figure, bars, dots, extended, figure, line
 from dashboard.charts.learning import short
 from gcncore.arrays import Floats, Integers
 from gcncore.visual.palette import class_colour
@@ -54,8 +53,8 @@ def attention(names: Sequence[str], weights: Floats, codes: Integers, senders: i
     colours = [GREY if code < 0 else class_colour(code) for code in codes.tolist()]
     title = "node" if senders == len(names) else f"the first {len(names)} of {senders:,} nodes"
     chart = _ranking(names, weights, colours, "attention from the chosen node", title, {})
-    chart.add_trace(line([1 / senders] * 2, [-0.5, len(names) - 0.5], "plain mean", GREY, "dash"))
-    return chart.update_layout(showlegend=True)
+    mean = line([1 / senders] * 2, [-0.5, len(names) - 0.5], "plain mean", GREY, "dash")
+    return extended(chart, mean, showlegend=True)
 
 
 def _ranking(

@@ -3,9 +3,21 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from plotly.graph_objects import Figure
 
-from dashboard.charts.base import BLUE, GREEN, GREY, ORANGE, PINK, Trace, bars, dots, figure, line, stems
+from dashboard.charts.base import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    Figure,
+    Trace,
+    bars,
+    dots,
+    figure,
+    line,
+    stems,
+)
 from gcncore.arrays import Floats
 from gcncore.spectral.responses import Filter
 from gcncore.spectral.step_responses import Step

@@ -1,9 +1,8 @@
 """Charts of a graph's own shape."""
 
 import numpy as np
-from plotly.graph_objects import Figure
 
-from dashboard.charts.base import BLUE, bars, figure
+from dashboard.charts.base import BLUE, Figure, bars, figure
 from gcncore.graph import Graph
 
 

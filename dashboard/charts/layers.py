@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from plotly.graph_objects import Figure
 
-from dashboard.charts.base import BLUE, GREEN, GREY, ORANGE, PINK, Trace, figure, line
+from dashboard.charts.base import BLUE, GREEN, GREY, ORANGE, PINK, Figure, Trace, figure, line
 from gcncore.arrays import Floats
 from gcncore.learning.layers import BAND_CENTRES, FLOAT32_LEAST, FLOAT32_STEP, LayerRecord, fading_frequencies
 

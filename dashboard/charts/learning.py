@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from plotly.graph_objects import Figure
 
 from dashboard.charts.base import (
     BLUE,
@@ -12,6 +11,7 @@ from dashboard.charts.base import (
     ORANGE,
     PARTS,
     PINK,
+    Figure,
     Trace,
     bars,
     dots,
@@ -33,7 +33,7 @@ def short(name: str, most: int = 20) -> str:
     return plain(name if len(name) <= most else f"{name[: most - 1]}…")
 
 
-def split(task: Split) -> Figure:
+def split(task: Split, counted: str = "labelled nodes") -> Figure:
     """How many nodes of each class are in each part."""
     names = [plain(name) for name in task.classes.names]
     traces = [
@@ -41,9 +41,7 @@ def split(task: Split) -> Figure:
         for part, colour in PARTS.items()
         if len(nodes := getattr(task, part))
     ]
-    return figure(
-        traces, "class", "labelled nodes", barmode="stack", showlegend=True, xaxis={"type": "category"}
-    )
+    return figure(traces, "class", counted, barmode="stack", showlegend=True, xaxis={"type": "category"})
 
 
 def loss(run: Run) -> Figure:
@@ -56,10 +54,11 @@ def loss(run: Run) -> Figure:
     return figure(traces, "epoch", "loss", showlegend=True, xaxis=_epochs(run), yaxis={"rangemode": "tozero"})
 
 
-def accuracy(run: Run, mlp: float | None = None) -> Figure:
-    epochs = np.arange(run.epochs + 1)
+def accuracy(run: Run, mlp: float | None = None, *, alone: bool = False) -> Figure:
+    """Unless it stands `alone`, the loss chart's legend names the training and validation curves."""
+    epochs, alone = np.arange(run.epochs + 1), alone or not len(run.test)
     traces = [
-        line(epochs, run.accuracy[part], part, colour, showlegend=part == "test" or not len(run.test))
+        line(epochs, run.accuracy[part], part, colour, showlegend=alone or part == "test")
         for part, colour in PARTS.items()
         if len(getattr(run, part))
     ]

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from plotly.graph_objects import Figure
 
-from dashboard.charts.base import GREEN, figure, plain
+from dashboard.charts.base import GREEN, Figure, figure, plain
 from dashboard.text import number
 from gcncore.arrays import Floats
 

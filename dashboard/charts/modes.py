@@ -3,10 +3,22 @@
 from collections.abc import Sequence
 
 import numpy as np
-from plotly.graph_objects import Figure
 
 from dashboard.charts import spectra
-from dashboard.charts.base import BLUE, GREY, ORANGE, bars, dots, figure, level, line, plain, stems
+from dashboard.charts.base import (
+    BLUE,
+    GREY,
+    ORANGE,
+    Figure,
+    bars,
+    dots,
+    extended,
+    figure,
+    level,
+    line,
+    plain,
+    stems,
+)
 from dashboard.text import number
 from gcncore.arrays import Floats, Integers
 from gcncore.spectral.classical import second_difference_gain
@@ -62,14 +74,15 @@ def eigenvalues_over_frequencies(frequencies: Floats, values: Floats, chosen: in
 def eigenvalues_in_use(spectrum: Spectrum, used: Integers, label: str, most: int | None = None) -> Figure:
     """λ by mode, up to `most` of them, with a band behind a run of modes."""
     k = spectra.mode_numbers(spectrum)
-    chart = spectra.eigenvalues(spectrum)
     band = {"x0": k[used[0]] - 0.5, "x1": k[used[-1]] + 0.5, "y0": 0, "y1": 1, "yref": "paper"}
     look = {"fillcolor": ORANGE, "opacity": 0.25, "line": {"width": 0}, "layer": "below"}
-    chart.add_shape(type="rect", name=label, showlegend=True, **band, **look)
+    shape = {"type": "rect", "name": label, "showlegend": True, **band, **look}
+    chart = extended(spectra.eigenvalues(spectrum), shapes=[shape], showlegend=True)
     if most and most < len(k):
         top = spectrum.values[most - 1] or 1
-        chart.update_layout(xaxis_range=[k[0] - 0.5, k[most - 1] + 0.5], yaxis_range=[-top / 20, 1.05 * top])
-    return chart.update_layout(showlegend=True)
+        across, up = [k[0] - 0.5, k[most - 1] + 0.5], [-top / 20, 1.05 * top]
+        return extended(chart, xaxis={"range": across}, yaxis={"range": up})
+    return chart
 
 
 def pitches(spectrum: Spectrum, chosen: int) -> Figure:
@@ -82,7 +95,7 @@ def pitches(spectrum: Spectrum, chosen: int) -> Figure:
 
 
 def swing(times: Floats, heights: Floats) -> Figure:
-    return figure([line(times, heights, "x", ORANGE, line_shape="spline")], "time t", "largest swing")
+    return figure([line(times, heights, "x", ORANGE, shape="spline")], "time t", "largest swing")
 
 
 def coefficients(numbers: Integers, original: Floats, edited: Floats, chosen: int) -> Figure:
@@ -104,8 +117,8 @@ def parseval(steps: Synthesis, *, logarithmic: bool = False) -> Figure:
     """The energy in the coefficients so far, and in what is left, which always add up to the signal's."""
     traces = [
         level(steps.counts, steps.energy, "‖x‖²"),
-        line(steps.counts, steps.kept, "Σ x̂² so far", BLUE, line_shape="hv"),
-        line(steps.counts, steps.left_out, "‖left out‖²", ORANGE, line_shape="hv"),
+        line(steps.counts, steps.kept, "Σ x̂² so far", BLUE, shape="hv"),
+        line(steps.counts, steps.left_out, "‖left out‖²", ORANGE, shape="hv"),
     ]
     across = {"type": "log", "dtick": 1} if logarithmic else {}
     return figure(

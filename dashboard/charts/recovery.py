@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 
 import numpy as np
-from plotly.graph_objects import Figure
 
-from dashboard.charts.base import BLUE, GREY, ORANGE, dots, figure, level, line
+from dashboard.charts.base import BLUE, GREY, ORANGE, Figure, dots, figure, level, line
 from gcncore.arrays import Floats
 from gcncore.spectral.diffusion import Spreading
 from gcncore.spectral.recovery import STRENGTHS

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 
 import numpy as np
-from plotly.graph_objects import Figure
 
 from dashboard.charts import learning
-from dashboard.charts.base import BLUE, GREEN, GREY, ORANGE, PARTS, bars, dots, figure, line
+from dashboard.charts.base import BLUE, GREEN, GREY, ORANGE, PARTS, Figure, bars, dots, extended, figure, line
 from gcncore.arrays import Floats
 from gcncore.skeleton.partitions import PARTITIONS
 from gcncore.skeleton.run import SkeletonRun
@@ -29,8 +28,8 @@ def confusion(run: SkeletonRun) -> Figure:
         return learning.confusion(run.confusion, names)
     chart = learning.confusion(run.confusion, [f"{name} · {n}" for n, name in enumerate(names, 1)])
     ticks = np.arange(0, len(names), 1 + len(names) // 32)
-    chart.update_xaxes(tickvals=ticks[::2], ticktext=ticks[::2] + 1, tickangle=0)
-    return chart.update_yaxes(tickvals=ticks, tickfont={"size": 12})
+    numbered = {"tickvals": ticks[::2], "ticktext": ticks[::2] + 1, "tickangle": 0}
+    return extended(chart, xaxis=numbered, yaxis={"tickvals": ticks, "tickfont": {"size": 12}})
 
 
 def partitions(runs: Mapping[str, SkeletonRun]) -> Figure:

@@ -1,9 +1,8 @@
 """Charts over modes and over eigenvalues."""
 
 import numpy as np
-from plotly.graph_objects import Figure
 
-from dashboard.charts.base import BLUE, GREY, ORANGE, PINK, dots, figure
+from dashboard.charts.base import BLUE, GREY, ORANGE, PINK, Figure, dots, figure
 from gcncore.arrays import Integers
 from gcncore.spectral.spectrum import Spectrum
 

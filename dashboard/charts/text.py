@@ -5,9 +5,8 @@ from math import ceil
 from typing import Any
 
 import numpy as np
-from plotly.graph_objects import Figure
 
-from dashboard.charts.base import BLUE, GREY, PARTS, bars, dots, figure, line, plain
+from dashboard.charts.base import BLUE, GREY, PARTS, Figure, bars, dots, figure, line, plain
 from gcncore.text.graph import shortened
 from gcncore.text.run import MIXES, TextRun
 from gcncore.visual.palette import class_colour

@@ -2,6 +2,7 @@
 
 import base64
 import html
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -10,14 +11,13 @@ import numpy as np
 
 
 def plain(value: Any) -> Any:
-    """As JSON holds it: arrays, packed or not, become lists, and what is not finite becomes None.
+    """As JSON holds it: arrays become lists, and what is not finite becomes None.
 
-    >>> plain({"y": np.array([1, np.inf]), "x": {"dtype": "i1", "bdata": "AQI="}})
-    {'y': [1.0, None], 'x': [1, 2]}
+    >>> plain({"y": np.array([1, np.inf]), "x": range(2)})
+    {'y': [1.0, None], 'x': [0, 1]}
     """
-    if isinstance(value, Mapping) and "bdata" in value:
-        shape = [int(size) for size in str(value.get("shape", -1)).split(",")]
-        value = np.frombuffer(base64.b64decode(value["bdata"]), value["dtype"]).reshape(shape)
+    if isinstance(value, str | int):
+        return value
     if isinstance(value, Mapping):
         return {key: plain(each) for key, each in value.items()}
     if isinstance(value, np.ndarray | np.generic):
@@ -28,7 +28,28 @@ def plain(value: Any) -> Any:
         )
     if isinstance(value, list | tuple | range):
         return [plain(each) for each in value]
-    return None if isinstance(value, float) and not np.isfinite(value) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def packed(figure: Mapping[str, Any]) -> dict[str, Any]:
+    """The figure with its traces' numeric x, y and z as Plotly's typed arrays, which are quick to send.
+
+    >>> packed({"data": [{"x": np.array([1]), "y": ["a"]}]})
+    {'data': [{'x': {'dtype': 'f8', 'bdata': 'AAAAAAAA8D8=', 'shape': '1'}, 'y': ['a']}]}
+    """
+
+    def typed(name: str, values: Any) -> Any:
+        if (
+            name not in ("x", "y", "z")
+            or not isinstance(values, np.ndarray)
+            or values.dtype.kind not in "iuf"
+        ):
+            return values
+        text = base64.b64encode(values.astype("<f8").tobytes()).decode()
+        return {"dtype": "f8", "bdata": text, "shape": ",".join(map(str, values.shape))}
+
+    traces = [{name: typed(name, values) for name, values in trace.items()} for trace in figure["data"]]
+    return {**figure, "data": traces}
 
 
 def traces_at(chart: Mapping[str, Any], frame: int) -> list[Any]:

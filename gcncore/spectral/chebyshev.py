@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebval
@@ -85,7 +86,7 @@ def coefficients(filter: Response, order: int, largest: float, jackson: bool = F
 
 
 @lru_cache(maxsize=8)
-def _quadrature(order: int) -> tuple[Floats, NDArray[np.complex128]]:
+def _quadrature(order: int) -> tuple[Floats, NDArray[Any]]:
     """λ/λmax at even steps of θ, and the factors that turn a Fourier transform there into coefficients."""
     steps = 2048 * (1 + order // 256)
     factors = np.exp(-0.5j * np.pi * np.arange(order + 1) / steps) / steps  # θ starts half a step off 0

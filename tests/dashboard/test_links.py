@@ -82,7 +82,7 @@ def test_a_link_opens_the_view_that_it_was_made_from(visitor):
     (address,) = (
         each.proto for each in lecturer.app.get("bidi_component") if "address" in each.proto.component_name
     )
-    query = json.loads(address.json)["query"]
+    query = json.loads(address.bytes)["query"]
     assert followed(query).settings == settings
     student = visitor("modes", query=query)
     assert np.array_equal(student.values(), lecturer.values())

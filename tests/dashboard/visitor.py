@@ -7,10 +7,12 @@ from pathlib import Path
 from urllib.parse import parse_qsl
 
 import numpy as np
+from plotly.graph_objects import Figure
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
 from dashboard.state import Session
+from gcncore.export.figures import plain
 from gcncore.visual.encoding import decode
 
 APP = Path(__file__).parents[2] / "dashboard" / "app.py"
@@ -22,6 +24,25 @@ def _revive_plotly(value):
     return np.frombuffer(base64.b64decode(value["bdata"]), value["dtype"]).reshape(
         json.loads(f"[{value.get('shape', -1)}]")
     )
+
+
+_valid = set()
+
+
+def _check_against_schema(figure):
+    """The app sends plain dictionaries. Plotly's own class must accept them, and find nothing to rewrite."""
+
+    def entries(value, path=()):
+        if isinstance(value, dict) or (isinstance(value, list) and value and isinstance(value[0], dict)):
+            pairs = value.items() if isinstance(value, dict) else enumerate(value)
+            return {at: leaf for key, each in pairs for at, leaf in entries(each, (*path, key)).items()}
+        return {} if value in (None, []) else {path: value}
+
+    checked = Figure(figure["data"], figure["layout"] | {"template": {}}).update_layout(template=None)
+    theirs = entries(plain(json.loads(checked.to_json(), object_hook=_revive_plotly)))
+    ours = entries(plain(figure))
+    changed = {at: (ours.get(at), theirs.get(at)) for at in ours | theirs if ours.get(at) != theirs.get(at)}
+    assert not changed, changed
 
 
 class Visitor:
@@ -43,6 +64,9 @@ class Visitor:
     def run(self):
         self.app.run()
         assert not self.app.exception, [[*each.stack_trace, each.message] for each in self.app.exception]
+        for data in set(self._components("gcncore.chart")) - _valid:
+            _check_against_schema(json.loads(data, object_hook=_revive_plotly)["figure"])
+            _valid.add(data)
         return self
 
     def set(self, settings):

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 import streamlit as st
-from plotly.graph_objects import Figure
 
 from dashboard import chart, controls, exports, jobs, text
 from dashboard.charts import depth
+from dashboard.charts.base import Figure
 from dashboard.shown import facts
 from dashboard.views import task as tasks
 from dashboard.views.depth import lab

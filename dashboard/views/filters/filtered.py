@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 import streamlit as st
-from plotly.graph_objects import Figure
 
 from dashboard import cache, controls, downloads, results, stage, text
 from dashboard.charts import filters as charts
+from dashboard.charts.base import Figure
 from dashboard.shown import facts
 from dashboard.views import shared
 from gcncore.arrays import Floats, digest

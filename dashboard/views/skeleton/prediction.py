@@ -46,7 +46,7 @@ def _chart(study: Study, run: SkeletonRun | None) -> None:
     elif job and (so_far := job.latest()):
         chart.show(charts.accuracy(so_far), "skeleton.curve", share=0.9)
     else:
-        figure = learning.split(study.split).update_yaxes(title_text="sequences")
+        figure = learning.split(study.split, "sequences")
         chart.show(figure, "skeleton.split", share=0.9 if job else 1)
 
 

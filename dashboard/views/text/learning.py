@@ -54,7 +54,7 @@ def pictures(study: Study, result: TextRun | None) -> None:
         with left:
             stage.show(scene(text_graph, graph, start, "Before training: TF-IDF"), STAGE, share=SHARE, on=on)
         with right:
-            split = learning.split(text_graph.corpus).update_yaxes(title_text="documents")
+            split = learning.split(text_graph.corpus, "documents")
             chart.show(split, "text split", share=SHARE)
         return
     run = result.run
@@ -70,7 +70,7 @@ def pictures(study: Study, result: TextRun | None) -> None:
         stage.show(picture, STAGE, share=SHARE, on=on)
     with right:
         follows = None if live else (STAGE, run.frame_epochs)
-        curves = learning.accuracy(run).update_traces(showlegend=True, selector={"mode": "lines"})
+        curves = learning.accuracy(run, alone=True)
         scores = study.scores(result)
         chart.show(curves, "text accuracy", share=0.58 if scores else SHARE, follows=follows)
         if scores:
