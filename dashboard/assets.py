@@ -1,6 +1,7 @@
 """Components whose code is in assets/, served as plain ES modules by the app itself."""
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,10 +23,19 @@ def address(file: Path) -> str:
 
 def component(module: str, *, css: str | None = None) -> Any:
     """Mounts the `render` of a module in assets/. With a style sheet, it is isolated from the page."""
-    script = f"""export default async (given) =>
-      (await import(new URL({json.dumps(address(ASSETS / module))}, location.href))).render(given);"""
-    name = f"gcncore.{Path(module).stem}"
+    name, script = f"gcncore.{Path(module).stem}", _loader(ASSETS / module)
     return st.components.v2.component(name, js=script, css=css and _read(css), isolate_styles=css is not None)
+
+
+@cache
+def _loader(module: Path) -> str:
+    """It asks for all the modules at once. A browser would find them one level of imports at a time."""
+    files = [module.name]
+    for file in files:
+        files += sorted({*re.findall(r'from "\./(.+)"', _read(module.with_name(file)))} - {*files})
+    return f"""const base = new URL({json.dumps(address(module))}, location.href);
+      const loading = Promise.all({json.dumps(files)}.map((file) => import(new URL(file, base))));
+      export default async (given) => (await loading)[0].render(given);"""
 
 
 def as_json(data: object) -> bytes:
@@ -43,5 +53,5 @@ def _version(folder: Path) -> str:
 
 
 @cache
-def _read(file: str) -> str:
+def _read(file: str | Path) -> str:
     return (ASSETS / file).read_text(encoding="utf-8")

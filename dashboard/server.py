@@ -2,12 +2,16 @@
 
 import os
 import sys
+import threading
+import time
 from pathlib import Path
 
+from streamlit import runtime
 from streamlit.web import cli
 from threadpoolctl import threadpool_limits
 
 from dashboard import state
+from gcncore import example, layout
 from gcncore.limits import FILE_BYTES, MB
 from gcncore.workspace import Workspace
 
@@ -40,6 +44,13 @@ def flags(host: str, port: int | None, browser: bool) -> list[str]:
     return [f"--{name}={value}" for name, value in options]
 
 
+def _warm_up() -> None:
+    """While a browser loads Streamlit's page, load the libraries that the first picture needs."""
+    while not runtime.exists() or runtime.get_instance().state is runtime.RuntimeState.INITIAL:
+        time.sleep(0.02)
+    layout(example(state.FIRST))
+
+
 def serve(opening: Workspace | None, host: str, port: int | None, browser: bool) -> None:
     """Serve until interrupted. Every visitor starts from `opening`, or else from the karate club."""
     state.opening = opening
@@ -51,4 +62,5 @@ def serve(opening: Workspace | None, host: str, port: int | None, browser: bool)
     sys.setswitchinterval(0.001)
     if host not in LOOPBACK:
         print(f"Anyone who can reach {host} may use this app: it has no password.", file=sys.stderr)
+    threading.Thread(target=_warm_up, daemon=True).start()
     cli.main(["run", str(Path(__file__).with_name("app.py")), *flags(host, port, browser)], "gcncore app")

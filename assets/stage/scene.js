@@ -13,9 +13,15 @@ export function decode(bytes) {
     if (value === null || typeof value !== "object") return value;
     if (value.array) return new TYPES[value.array](buffer, 4 + length + value.offset, value.length);
     for (const key of Object.keys(value)) value[key] = revive(value[key]);
-    return value;
+    return value.nonzero ? withZeros(value) : value;
   };
   return revive(JSON.parse(header));
+}
+
+function withZeros({ length, nonzero, rest }) {
+  const whole = new rest.constructor(length);
+  for (let at = 0, next = 0; at < length; at++) if (nonzero[at >> 3] & (128 >> (at & 7))) whole[at] = rest[next++];
+  return whole;
 }
 
 /** The frames on either side of a moment, and how far it lies between them. */

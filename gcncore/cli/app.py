@@ -1,5 +1,6 @@
 """Open the dashboard in a browser."""
 
+import gc
 import os
 from argparse import ArgumentParser, Namespace
 
@@ -24,4 +25,10 @@ def run(arguments: Namespace) -> None:
     opening = None if arguments.graph is None else open_workspace(arguments)
     if arguments.encoder:
         os.environ["GCNCORE_ENCODERS"] = "\n".join(arguments.encoder)
-    dashboard_module("server").serve(opening, arguments.host, arguments.port, not arguments.no_browser)
+    gc.disable()  # libraries leave no garbage as they load, and what they make need never be searched again
+    try:
+        server = dashboard_module("server")
+        gc.freeze()
+    finally:
+        gc.enable()
+    server.serve(opening, arguments.host, arguments.port, not arguments.no_browser)

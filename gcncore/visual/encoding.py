@@ -2,6 +2,8 @@
 
 The format: the length of a JSON header (4 bytes, little-endian), the header, then the arrays. Each is
 padded to 4 bytes and stands in the header as {"array": type, "offset": bytes, "length": entries}.
+Large arrays of mostly zeros, such as the modes of a graph in many pieces, stand as {"length": entries,
+"nonzero": a bit for each entry, "rest": the values where it is set}.
 """
 
 import json
@@ -20,6 +22,7 @@ MOST_NODES = 50_000
 MOST_EDGES = 150_000
 MOST_CLASSES = 1_000
 _FULL_SCALE = 32767
+_FEWEST_THINNED = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +81,10 @@ def decode(data: bytes) -> Any:
     length = int.from_bytes(data[:4], "little")
 
     def revive(value: dict[str, Any]) -> Any:
+        if "nonzero" in value:
+            whole = np.zeros(value["length"], value["rest"].dtype)
+            whole[np.unpackbits(value["nonzero"], count=len(whole)).view(bool)] = value["rest"]
+            return whole
         if "array" not in value:
             return value
         return np.frombuffer(data, value["array"], value["length"], 4 + length + value["offset"])
@@ -157,6 +164,8 @@ def _pack(header: dict[str, Any]) -> bytes:
     def stow(value: NDArray[Any] | np.generic) -> Any:
         if isinstance(value, np.generic):
             return value.item()
+        if value.size > _FEWEST_THINNED and value.itemsize > 1 and (nonzero := value != 0).mean() < 0.5:
+            return {"length": value.size, "nonzero": np.packbits(nonzero), "rest": value[nonzero]}
         entry = {"array": value.dtype.name, "offset": len(arrays), "length": value.size}
         arrays.extend(value.tobytes() + bytes(-value.nbytes % 4))
         return entry

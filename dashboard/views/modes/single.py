@@ -5,11 +5,12 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from dashboard import chart, controls, results, stage, text
+from dashboard import cache, chart, controls, results, stage, text
 from dashboard.charts import spectra
 from dashboard.shown import facts
 from dashboard.views import shared
 from dashboard.views.modes import choice
+from gcncore.arrays import Floats, Integers
 from gcncore.graph import Graph
 from gcncore.spectral.laplacians import LAPLACIANS
 from gcncore.spectral.measures import right_signs
@@ -27,7 +28,8 @@ def show(graph: Graph) -> None:
         marked = controls.toggle("Mark sign changes", "modes.marked", True)
         choice.offer_download(graph, spectrum)
 
-    frames = shared.without_round_off(spectrum.vectors).T
+    key = "mode frames", graph.structure_digest, spectrum.kind, spectrum.skipped, len(spectrum.values)
+    frames, changes = cache.computed(key, lambda _: _frames(graph, spectrum), "Counting sign changes")
     labels = tuple(
         f"mode {k}, λ = {text.number(value)}" for k, value in zip(numbers, spectrum.values, strict=True)
     )
@@ -38,7 +40,6 @@ def show(graph: Graph) -> None:
         Timeline(labels, index, rate=2, smooth=False),
         description="A Fourier mode on the graph",
     )
-    changes = np.array([sign_changes(graph, frame).sum() for frame in frames])
     left, right = stage.beside()
     with left:
         stage.show(scene, "modes", on={"frame": partial(choice.choose_index, graph, spectrum)})
@@ -57,6 +58,12 @@ def show(graph: Graph) -> None:
         classes = class_signal(graph.labels, 0)
         facts(agreement=max(right_signs(sign * frames[index], classes) for sign in (1, -1)))
     text.explain(formula, _sentence(graph, spectrum, index, int(changes[index])))
+
+
+def _frames(graph: Graph, spectrum: Spectrum) -> tuple[Floats, Integers]:
+    """A row for each mode, and across how many edges each changes sign."""
+    frames = np.ascontiguousarray(shared.without_round_off(spectrum.vectors).T)
+    return frames, np.array([sign_changes(graph, frame).sum() for frame in frames])
 
 
 def _sentence(graph: Graph, spectrum: Spectrum, index: int, changes: int) -> str:
