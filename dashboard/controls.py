@@ -3,7 +3,9 @@
 A setting that does not fit its widget, say after a change of graph, gives way to the default.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
@@ -17,6 +19,7 @@ from gcncore.parameters import Parameter
 T = TypeVar("T")
 
 _MOST_SLIDER_STEPS = 1000
+_hidden = ContextVar("in a closed box", default=False)
 
 
 class Titled(Protocol):
@@ -55,11 +58,26 @@ def put(key: str, value: object) -> None:
     session().settings[key] = value
 
 
+@contextmanager
+def folded(label: str, *, expanded: bool = False) -> Iterator[None]:
+    """A box whose controls are drawn only while it is open. A browser takes 10 ms to build each."""
+    if offstage_progress():
+        yield
+        return
+    box = st.expander(label, expanded, key=f"box:{label}:{expanded}", on_change="rerun")
+    before = _hidden.set(not box.open)
+    try:
+        with box:
+            yield
+    finally:
+        _hidden.reset(before)
+
+
 def bound(
     widget: Callable[..., Any], label: str, key: str, value: T, changed: Callable[[Any], None], **options: Any
 ) -> T:
     """A widget that shows `value`, and tells `changed` what the user makes of it."""
-    if offstage_progress():
+    if offstage_progress() or _hidden.get():
         return value
     if session() is not own_session():  # or a quick Next would bring the last view's value into this one
         key = f"{key}:{session().token}"

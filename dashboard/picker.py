@@ -56,7 +56,7 @@ def _key(name: str, parameter: str) -> str:
 def _parameters(name: str, unfolded: bool) -> dict[str, float]:
     if not EXAMPLES[name].parameters:
         return {}
-    with st.expander("Its parameters", expanded=unfolded):
+    with controls.folded("Its parameters", expanded=unfolded):
         return {each.name: controls.number(each, _key(name, each.name)) for each in EXAMPLES[name].parameters}
 
 

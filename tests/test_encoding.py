@@ -34,3 +34,18 @@ def test_a_sample_of_a_huge_graph_keeps_real_edges_and_says_so(monkeypatch, kara
     assert "20 of 34 nodes" in scene["note"]
     assert scene["edges"].reshape(-1, 2).tolist() == karate.subgraph(numbers.astype(int)).edges.tolist()
     np.testing.assert_allclose(colouring["values"] * colouring["units"][0], numbers, rtol=1e-6)
+
+
+def test_the_zeros_of_a_large_array_take_a_bit_each_and_come_back(karate):
+    random = np.random.default_rng(0)
+    frames = random.normal(size=(2001, 34)) * (random.random((2001, 34)) < 0.1)
+    frames[0, 0] = np.nan
+    scenes = [
+        encoding.encode(
+            Scene(karate, gc.layout(karate), (Panel(Colouring("signed", "x", each, limits=(-1, 1))),))
+        )
+        for each in (frames, frames + 1)
+    ]
+    assert len(scenes[1]) - len(scenes[0]) > 3 * frames.size
+    values = encoding.decode(scenes[0])["panels"][0]["colouring"]["values"]
+    np.testing.assert_array_equal(values, frames.astype(np.float32).ravel())

@@ -76,7 +76,7 @@ class Setup:
 
 
 def folded_model_choice(with_depth: bool) -> TrainConfig:
-    with st.expander("Model and recipe"):
+    with controls.folded("Model and recipe"):
         return model_choice("train", with_depth=with_depth)
 
 
@@ -85,7 +85,7 @@ def one_of(models: Sequence[str], key: str, default: str) -> Recipe:
 
     def choice(with_depth: bool) -> TrainConfig:
         model = controls.select("Model", key, {name: MODELS[name].title for name in models}, default)
-        with st.expander("Recipe"):
+        with controls.folded("Recipe"):
             return _recipe("train", model, with_depth)
 
     return choice
@@ -94,7 +94,7 @@ def one_of(models: Sequence[str], key: str, default: str) -> Recipe:
 def choose(graph: Graph, *, with_depth: bool = True, model: Recipe = folded_model_choice) -> Setup:
     labelled, data = _data(graph)
     recipe = model(with_depth)
-    with st.expander("Split, features and device"):
+    with controls.folded("Split, features and device"):
         if "train_nodes" not in data:
             data |= _split(graph)
         data["features"] = controls.select("Features", "train.features", controls.titles(FEATURES))

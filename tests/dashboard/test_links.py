@@ -110,9 +110,16 @@ def test_a_place_that_does_not_exist_gives_the_nearest(visitor, place):
 def test_a_widget_that_the_browser_builds_late_starts_from_its_setting(visitor, page):
     """A value is sent only once. Whatever misses it starts from its default, and reports that."""
     query = "train.gcn.epochs=77&train.gcn.early_stopping=false&filter=tikhonov&laplacian=combinatorial"
-    app = visitor(page, query=query).run().app
+    app = visitor(page, query=query).unfold().run().app
     for widget in (*app.number_input, *app.toggle):
         assert widget.proto.default == widget.value, widget.key
     for slider in app.slider:
         assert list(slider.proto.default) == [slider.value], slider.key
     assert [box.proto.default for box in app.selectbox] == [box.index for box in app.selectbox]
+
+
+def test_a_closed_box_draws_no_controls_and_its_settings_still_count(visitor):
+    student = visitor("train", query="train.gcn.epochs=7&train.gcn.early_stopping=false")
+    assert not student.app.number_input
+    assert "Finished after 7 epochs" in student.press("Start").finish().words
+    assert student.unfold().app.number_input(key="train.gcn.epochs").value == 7

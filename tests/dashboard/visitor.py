@@ -73,6 +73,11 @@ class Visitor:
         self.session.settings.update(settings)
         return self.run()
 
+    def unfold(self):
+        for box in self.app.expander:
+            self.app.session_state[f"box:{box.label}:False"] = True
+        return self.run()
+
     def press(self, label):
         next(button for button in self.app.button if button.label.strip("` ") == label).click()
         return self.run()

@@ -30,7 +30,7 @@ def show(graph: Graph) -> None:
             "Response to imitate", "ladder.target", {t: FILTERS[t].title for t in TARGETS}
         )
         order = int(controls.number(_ORDER, "ladder.order"))
-        with st.expander("More"):
+        with controls.folded("More"):
             kind = shared.laplacian_choice()
             text.aside("From the first order down, the rungs need the symmetric Laplacian.")
         whole, node = graph, choice.node_or(graph, _first_node(graph))

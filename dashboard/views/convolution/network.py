@@ -53,7 +53,7 @@ def _simple(graph: Graph) -> Shown:
     single = {name: each.title for name, each in PROPAGATIONS.items() if name != "first-order"}
     propagation = controls.select("Aggregate", "messages.propagation", single)
     weight = controls.number(_WEIGHT, "messages.weight")
-    with st.expander("Signal and activation"):
+    with controls.folded("Signal and activation"):
         x = shared.signal_choice(graph).values
         activation = controls.select("Activation", "messages.activation", ACTIVATIONS, "tanh")
     operators, weights = PROPAGATIONS[propagation].operators(graph), [[np.array([[weight]])]] * number

@@ -26,7 +26,7 @@ def show(graph: Graph) -> None:
         level = controls.number(_NOISE, "denoise.noise", help="In standard deviations of the signal.")
         by_hand = controls.switch("Strength τ", "denoise.mode", _MODES) == "hand"
         place = st.container()
-        with st.expander("More"):
+        with controls.folded("More"):
             seed = controls.number(_SEED, "signal.seed", typed=True)
 
     sigma, structure = level * float(np.nanstd(truth)), graph.structure_digest

@@ -36,7 +36,7 @@ def show(graph: Graph) -> None:
         st.button(
             "Undo the clicks", on_click=controls.put, args=(key, []), disabled=not clicked, width="stretch"
         )
-        with st.expander("More"):
+        with controls.folded("More"):
             seed = controls.number(_SEED, "fill.seed", typed=True)
 
     def toggle(node: int) -> None:

@@ -47,7 +47,7 @@ def chosen(graph: Graph, choose_filter: Callable[[float], Filter]) -> Filtered:
         signal = shared.signal_choice(graph)
         place = st.container()
         order = _order_choice(graph)
-        with st.expander("More"):
+        with controls.folded("More"):
             kind = shared.laplacian_choice()
             same_scale = controls.toggle("One colour scale for both", "filter.same_scale")
         largest = results.ceiling(graph, kind)

@@ -41,7 +41,7 @@ def show(graph: Graph) -> None:
             third = controls.switch(
                 "Last picture", "series.third", {"footprint": "Footprint", "error": "Error"}
             )
-        with st.expander("More"):
+        with controls.folded("More"):
             kind = shared.laplacian_choice()
         largest = results.ceiling(graph, kind)
         with place:

@@ -27,7 +27,7 @@ def show(whole: Graph) -> None:
         signal = shared.signal_choice(graph)
         second = controls.select("Second signal, y", "theorem.second", _SECOND)
         place = st.container()
-        with st.expander("More"):
+        with controls.folded("More"):
             kind = shared.laplacian_choice()
     basis, x = results.basis(graph, kind), signal.values
     with place:

@@ -30,7 +30,7 @@ def show(graph: Graph) -> None:
             True,
             help=f"Show only the hops that hold {_SHOWN_SHARE:.0%} of every wavelet.",
         )
-        with st.expander("More"):
+        with controls.folded("More"):
             kind = shared.laplacian_choice()
     largest = results.ceiling(graph, kind)
     bank = wavelets(largest, bands, ratio)

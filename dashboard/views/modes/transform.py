@@ -26,7 +26,7 @@ def show(graph: Graph) -> None:
         signal = shared.signal_choice(graph, noisy=False)
         mixed = controls.toggle("Shuffle the values", "transform.shuffled")
         editor = st.container()
-        with st.expander("More"):
+        with controls.folded("More"):
             spectrum = choice.spectrum_choice(graph)
         original = shuffled(signal.values) if mixed else signal.values
         with editor:

@@ -75,7 +75,7 @@ class Trainer:
 def choose(sequences: Sequences, notices: DeltaGenerator) -> Trainer:
     partition = controls.select("Partition", "skeleton.partition", controls.titles(PARTITIONS), "spatial")
     buttons = st.container(horizontal=True, gap="xsmall", wrap=False)
-    with st.expander("Model and device"):
+    with controls.folded("Model and device"):
         defaults, prefix = (QUICK, "skeleton.quick") if sequences.generated else ({}, "skeleton")
         numbers = {
             name: controls.number(

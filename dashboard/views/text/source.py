@@ -56,7 +56,7 @@ def uploader() -> None:
 
 
 def graph_of(corpus: Corpus) -> TextGraph:
-    with st.expander("Which words count"):
+    with controls.folded("Which words count"):
         keep = controls.toggle(
             "Keep English stop words", "text.keep_stop_words", disabled=bool(corpus.cleaned)
         )

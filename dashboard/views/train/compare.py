@@ -25,9 +25,9 @@ def show(graph: Graph) -> None:
     recipes: list[TrainConfig] = []
 
     def both(with_depth: bool) -> TrainConfig:
-        with st.expander("Left model"):
+        with controls.folded("Left model"):
             recipes.append(tasks.model_choice("train"))
-        with st.expander("Right model"):
+        with controls.folded("Right model"):
             recipes.append(tasks.model_choice("rival", default="mlp"))
         return recipes[0]
 

@@ -21,7 +21,7 @@ def show(graph: Graph) -> None:
         if job:
             job.pace = 1 / speed if speed else 0
         with st.sidebar:
-            with st.expander("Picture", expanded=kept is not None):
+            with controls.folded("Picture", expanded=kept is not None):
                 look = replay.look_choice(kept)
             if kept and not job:
                 downloads.table(graph, "embedding", lambda: {"dimension": kept.embedding})
