@@ -37,6 +37,24 @@ WATCH_REPAINT = """({ stage }) => {
   }, { once: true, capture: true }));
 }"""
 
+# From the browser's request until the page has arrived and its stage has drawn the new scene, if it has one.
+WATCH_TRAFFIC = """() => {
+  window.traffic = {};
+  const { send } = WebSocket.prototype;
+  const answer = () => (traffic.answered = performance.now());
+  const host = () => document.querySelector("[class*=st-key-stage] [data-testid=stBidiComponentIsolated]");
+  const scene = () => host()?.shadowRoot.querySelector(".stage").stage.scene;
+  WebSocket.prototype.send = function (message) {
+    traffic = { asked: performance.now(), scene: scene() };
+    this.addEventListener("message", answer);
+    send.call(this, message);
+  };
+  addEventListener("gcncore-moment", () => {
+    if (traffic.scene !== scene()) answer();
+    traffic.scene = scene();
+  });
+}"""
+
 FIRST_PICTURE = """new Promise((resolve) => addEventListener("gcncore-moment", () => resolve(Date.now())))"""
 
 # The address is the last thing that a page sends.
@@ -64,6 +82,41 @@ PLOTLY_FRAME_RATE = """async ([frames, edges]) => {
 }"""
 
 
+def spread(times: list[float]) -> str:
+    return f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms of {len(times)}"
+
+
+def start_time(browser) -> float:
+    """With a new server, and a browser that has nothing cached."""
+    with browser.new_page() as page:
+        page.wait_for_timeout(1000)
+        started = 1000 * time.time()
+        with running_app() as (address, _):
+            page.goto(address, wait_until="commit")
+            return page.evaluate(FIRST_PICTURE) - started
+
+
+def tab_times(browser, address: str) -> str:
+    """The first slider of every tab that has one, on Cora, once the tab has been drawn."""
+    app, by_tab = App(browser, address, "?graph=cora"), {}
+    app.page.evaluate(WATCH_TRAFFIC)
+    for page in ("Modes", "Filters", "Convolution"):
+        app.go(page)
+        for tab in app.page.locator(".st-key-tabs button").all():
+            tab.click()
+            app.settle()
+            for slider in app.page.get_by_test_id("stSidebar").get_by_role("slider").all()[:1]:
+                for _ in range(3):
+                    app.page.wait_for_timeout(500)
+                    app.page.evaluate("traffic = {}")
+                    slider.press("ArrowUp")
+                    app.page.wait_for_timeout(1000)
+                    if waited := app.page.evaluate("traffic.answered - traffic.asked || 0"):
+                        by_tab.setdefault(tab.inner_text(), []).append(waited)
+    app.page.context.close()
+    return f"{spread([time for times in by_tab.values() for time in times])}, in {len(by_tab)} tabs"
+
+
 def repaint_times(app: App, control: str, keys: list[str]) -> str:
     field = app.page.get_by_role("spinbutton", name=control, exact=True)
     times = []
@@ -74,7 +127,7 @@ def repaint_times(app: App, control: str, keys: list[str]) -> str:
         field.press("Enter")
         times.append(app.page.evaluate("window.repaint"))
         app.settle()
-    return f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms"
+    return spread(times)
 
 
 def lesson_times(browser, address: str) -> str:
@@ -85,7 +138,7 @@ def lesson_times(browser, address: str) -> str:
         times.append(app.page.evaluate(NEXT_VIEW))
         app.settle()
     app.page.context.close()
-    return f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms of {len(times)}"
+    return spread(times)
 
 
 def plotly_frame_rate(browser, graph: gc.Graph) -> float:
@@ -101,12 +154,8 @@ def plotly_frame_rate(browser, graph: gc.Graph) -> float:
 def main() -> None:
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        page, started = browser.new_page(), time.time()
+        print("Command to first picture:", spread([start_time(browser) for _ in range(7)]))
         with running_app() as (address, process):
-            page.goto(address, wait_until="commit")
-            print(f"Command to first picture: {page.evaluate(FIRST_PICTURE) / 1000 - started:.1f} s")
-            page.close()
-
             sizes = []
             app = App(browser, address)
             app.page.on(
@@ -156,6 +205,7 @@ def main() -> None:
                 f"recolouring, {marked:.0f} with sign changes marked"
             )
             app.page.context.close()
+            print("Cora, a slider in each tab:", tab_times(browser, address))
             print("The lecture's next view:", lesson_times(browser, address))
         peer = plotly_frame_rate(browser, gc.example("cora"))
         print(f"Cora's embedding moving: {ours:.0f} frames a second; Plotly {peer:.1f} ({ours / peer:.0f}×)")

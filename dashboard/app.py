@@ -18,9 +18,12 @@ from dashboard.state import use_store
 
 st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide", initial_sidebar_state=280)
 st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
-pages = {name: st.Page(partial(show, name), title=title, url_path=name) for name, title in PAGES.items()}
+paths = {name: name for name in PAGES} | {"graph": "first"}  # Streamlit serves the first page at / alone
+pages = {name: st.Page(partial(show, name), title=PAGES[name], url_path=path) for name, path in paths.items()}
 pages["lessons"] = st.Page(lessons.show, title="Lessons", url_path="lessons")
-page = st.navigation(list(pages.values()), position="top")
+to_first = partial(st.switch_page, pages["graph"], query_params=st.query_params.to_dict())
+alias = st.Page(to_first, title=PAGES["graph"], url_path="graph", visibility="hidden")
+page = st.navigation([*pages.values(), alias], position="top")
 name = page.url_path or "graph"
 st.set_page_config(page_title=f"{page.title} · gcncore")
 st.html(ASSETS / "page" / "page.css")

@@ -3,7 +3,7 @@
 A setting that does not fit its widget, say after a change of graph, gives way to the default.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
@@ -37,6 +37,12 @@ def get(key: str, default: T) -> T:
     if isinstance(default, str) and type(value) is int:  # a node's id, typed without quotes
         value = str(value)
     return value if isinstance(value, type(default)) else _refuse(key, default)
+
+
+def among(key: str, allowed: Container[T], default: T) -> T:
+    """A setting, if it is one of those allowed."""
+    value = get(key, default)
+    return value if value in allowed else _refuse(key, default)
 
 
 def _read(key: str, default: object) -> Any:
@@ -109,7 +115,7 @@ def _setting(widget: Callable[..., Any], label: str, key: str, value: T, **optio
     return bound(widget, label, key, value, partial(put, key), **options)
 
 
-def _among(key: str, options: Mapping[T, str], default: T | None) -> T:
+def _offered(key: str, options: Mapping[T, str], default: T | None) -> T:
     """The first of the setting, the default and the first option that is on offer."""
     wanted = _read(key, default)
     for option in options:
@@ -120,13 +126,13 @@ def _among(key: str, options: Mapping[T, str], default: T | None) -> T:
 
 def select(label: str, key: str, options: Mapping[T, str], default: T | None = None, **extra: Any) -> T:
     """One of {value: text}, from a list. The text may be a user's."""
-    value = _among(key, options, default)
+    value = _offered(key, options, default)
     return _setting(st.selectbox, label, key, value, options=list(options), format_func=options.get, **extra)
 
 
 def switch(label: str, key: str, options: Mapping[T, str], default: T | None = None, **extra: Any) -> T:
     """One of a few {value: Markdown}, all in sight."""
-    value, extra = _among(key, options, default), {"width": "stretch", "required": True, **extra}
+    value, extra = _offered(key, options, default), {"width": "stretch", "required": True, **extra}
     return _setting(
         st.segmented_control, label, key, value, options=list(options), format_func=options.get, **extra
     )
@@ -134,7 +140,7 @@ def switch(label: str, key: str, options: Mapping[T, str], default: T | None = N
 
 def radio(label: str, key: str, options: Mapping[T, str], default: T | None = None, **extra: Any) -> T:
     """One of some {value: Markdown}, all in sight, one under another."""
-    value = _among(key, options, default)
+    value = _offered(key, options, default)
     return _setting(st.radio, label, key, value, options=list(options), format_func=options.get, **extra)
 
 

@@ -51,6 +51,8 @@ export class Raster {
     }
     this.pixels.set(this.backdrop);
     const { edgeScale, scene: { edges } } = view;
+    const nodesBehind = edgeScale && !view.colours.some(Boolean); // nodes with no value must not hide coloured edges
+    if (nodesBehind) this.paintNodes();
     edgeScale?.indices(view.time).forEach((index, edge) => {
       const strength = index && edgeScale.strength(index);
       if (strength > 0.03) this.line(edges[2 * edge], edges[2 * edge + 1], pack(edgeScale.colours[index]), 230);
@@ -58,7 +60,7 @@ export class Raster {
     const pairs = view.panel.signChanges ? view.signChanges() : [];
     const weight = Math.round(256 * Math.min(0.85, 12 / Math.sqrt(pairs.length + 1)));
     for (let at = 0; at < pairs.length; at += 2) this.line(pairs[at], pairs[at + 1], this.ink, weight);
-    this.paintNodes();
+    if (!nodesBehind) this.paintNodes();
     context.putImageData(this.image, left, top);
   }
 

@@ -47,9 +47,10 @@ def without_round_off(vectors: Floats) -> Floats:
     return np.where(np.abs(vectors) > 1e-9 * np.abs(vectors).max(axis=0), vectors, 0.0)
 
 
-def clicked_node(graph: Graph) -> int:
-    """The node last chosen with `choose_node`, or else the one of highest degree."""
-    return graph.node_numbers.get(controls.get(key_for(graph, "node"), ""), int(graph.degrees.argmax()))
+def clicked_node(graph: Graph, default: int | None = None) -> int:
+    """The node last chosen with `choose_node`, or else the default, or else the one of highest degree."""
+    usual = graph.ids[int(graph.degrees.argmax()) if default is None else default]
+    return graph.node_numbers[controls.among(key_for(graph, "node"), graph.node_numbers, usual)]
 
 
 def choose_node(graph: Graph, node: int) -> None:

@@ -19,6 +19,9 @@ def paint_panel(sheet: Sheet, view: PanelView, time: float, along: float) -> Non
     with sheet.within(view.cell):
         if view.panel["pixels"]:
             _pixels(sheet, view, points, shades)
+        elif _crowded(view) and view.panel["edgeColouring"] and not shades.any():
+            _nodes(sheet, view, points, shades)  # they have no values, and must not hide the edges
+            _edges(sheet, view, points, time)
         else:
             _edges(sheet, view, points, time)
             _nodes(sheet, view, points, shades)

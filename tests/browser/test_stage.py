@@ -3,6 +3,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from gcncore.bundle import ASSETS
+from gcncore.visual.encoding import encode
+from gcncore.visual.scene import Colouring, Panel, Scene
+
 
 def test_hover_zoom_pan_and_fit(visit, karate):
     peer = nx.normalized_laplacian_matrix(nx.from_scipy_sparse_array(karate.adjacency))
@@ -83,3 +87,26 @@ def test_quick_clicks_all_become_labels_and_train(visit):
     expect(app.stage.locator(".legend")).to_contain_text("predicted")
     app.wait_until("stage.scene.timeline")
     assert app.read("[10, 32].map((node) => stage.scene.panels[0].colouring.values.at(node - 34))") == [0, 1]
+
+
+def test_the_graph_page_answers_to_its_name_and_keeps_the_link(visit):
+    app = visit("graph?graph=ring&present=1")
+    expect(app.page.get_by_text("Page not found")).to_have_count(0)
+    app.page.wait_for_url(lambda url: "/?graph=ring" in url and "present=1" in url)
+    assert app.read("stage.scene.edges.length") == 2 * app.read("stage.scene.names.length")
+
+
+def test_the_browser_puts_back_the_zeros_that_a_scene_leaves_out(browser, karate):
+    frames = np.random.default_rng(0).integers(-20, 3, (2001, 34)).clip(0)
+    panel = Panel(Colouring("amount", "x", frames, limits=(0, 1)))
+    data = encode(Scene(karate, np.zeros((34, 2)), (panel,)))
+    assert len(data) < 4 * frames.size
+    with browser.new_page() as page:
+        values = page.evaluate(
+            """async ([source, bytes]) => {
+              const { decode } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
+              return decode(bytes.split(",")).panels[0].colouring.values.join();
+            }""",
+            [(ASSETS / "stage" / "scene.js").read_text(encoding="utf-8"), ",".join(map(str, data))],
+        )
+    assert values == ",".join(map(str, frames.ravel()))

@@ -107,6 +107,8 @@ def test_a_file_that_is_no_lesson_of_ours_is_refused(text, cause):
         ("settings = { mood = 1 }", "no setting 'mood' here. It has .*'mode'"),
         ('text = "{eigenvalue:.3}"', "no format that we know"),
         ("settings = { laplacian = 'odd' }", "'laplacian' cannot be 'odd'"),
+        ("settings = { mode = 34 }", "'mode' cannot be '?34"),
+        ("settings = { modes.tab = 'Matrices', node = 'nobody' }", "'node' cannot be 'nobody'"),
         ('answer = "{nothing}"', "no number 'nothing'. It has .*eigenvalue"),
         ('answer = "{2.mode}"', "no view 2"),
     ],

@@ -58,7 +58,7 @@ class Visitor:
 
     def go(self, page):
         """AppTest can switch only to pages that are files, so the page is named as a browser names it."""
-        self.app._page_hash = calc_hash(page)
+        self.app._page_hash = calc_hash("first" if page == "graph" else page)
         return self.run()
 
     def run(self):

@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from dashboard import cache, controls, text
-from dashboard.state import key_for
 from gcncore.arrays import Integers
 from gcncore.convolution import repetition
 from gcncore.graph import Graph
@@ -15,11 +14,6 @@ from gcncore.parameters import Parameter
 _SEED = Parameter("seed", "Seed of the weights", 6, 0, 9_999)
 """The first seed shown does about as well on the karate club as the median one."""
 _PART = 500
-
-
-def node_or(graph: Graph, default: int) -> int:
-    """The node last clicked, or else one that suits the tab."""
-    return graph.node_numbers.get(controls.get(key_for(graph, "node"), ""), default)
 
 
 def around(graph: Graph, node: int, most: int) -> tuple[Graph, Integers]:

@@ -33,7 +33,7 @@ def show(graph: Graph) -> None:
         with controls.folded("More"):
             kind = shared.laplacian_choice()
             text.aside("From the first order down, the rungs need the symmetric Laplacian.")
-        whole, node = graph, choice.node_or(graph, _first_node(graph))
+        whole, node = graph, shared.clicked_node(graph, _first_node(graph))
         if name == "spectral":
             graph, node = choice.within_reach(
                 graph, node, results.MOST_FOR_BASIS, "This rung needs every mode"

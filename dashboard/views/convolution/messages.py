@@ -31,7 +31,7 @@ _STEPS = {
 
 def show(graph: Graph) -> None:
     neighbours = np.diff(graph.adjacency.indptr)
-    node = choice.node_or(graph, int(np.where(neighbours < 6, neighbours, neighbours > 0).argmax()))
+    node = shared.clicked_node(graph, int(np.where(neighbours < 6, neighbours, neighbours > 0).argmax()))
     with st.sidebar:
         shown = network.layer_choice(graph, node)
         close = graph.node_count > _MOST_IN_FULL and controls.toggle("Close up", "messages.close", True)

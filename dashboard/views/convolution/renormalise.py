@@ -20,7 +20,7 @@ _STEPS = 10
 
 def show(graph: Graph) -> None:
     with st.sidebar:
-        node = choice.node_or(graph, int(graph.components.argmin()))
+        node = shared.clicked_node(graph, int(graph.components.argmin()))
         graph, node = choice.within_reach(graph, node, results.MOST_FOR_BASIS, "This needs every eigenvalue")
         text.aside(f"The impulse is at {graph.names[node]}. Click another node to move it.")
     key = "operator spectra", graph.structure_digest

@@ -36,8 +36,9 @@ def spectrum_choice(graph: Graph) -> Spectrum:
 
 def chosen_index(graph: Graph, spectrum: Spectrum) -> int:
     """The chosen mode's place in the spectrum."""
-    number = controls.get(key_for(graph, "mode"), spectrum.skipped + spectrum.first_interesting)
-    return int(np.clip(number - spectrum.skipped, 0, len(spectrum.values) - 1))
+    numbers = range(spectrum.skipped, spectrum.skipped + len(spectrum.values))
+    usual = numbers[min(spectrum.first_interesting, len(numbers) - 1)]
+    return controls.among(key_for(graph, "mode"), numbers, usual) - spectrum.skipped
 
 
 def choose_index(graph: Graph, spectrum: Spectrum, index: int) -> None:

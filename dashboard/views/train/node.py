@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from dashboard import cache, chart, controls, results, stage, text
+from dashboard import cache, chart, results, stage, text
 from dashboard.charts import explanations
-from dashboard.state import key_for
 from dashboard.views import shared
 from dashboard.views.train import progress
 from dashboard.views.train.bench import SHARE, identity, opened
@@ -67,9 +66,7 @@ def _draw(graph: Graph, run: Run) -> None:
 def _chosen(graph: Graph, run: Run) -> int:
     """The clicked node, or until there is one, the wrong test node with most neighbours."""
     wrong = run.test[run.predictions[run.test] != run.classes.codes[run.test]]
-    if len(wrong) and controls.get(key_for(graph, "node"), "") not in graph.node_numbers:
-        return int(wrong[graph.degrees[wrong].argmax()])
-    return shared.clicked_node(graph)
+    return shared.clicked_node(graph, int(wrong[graph.degrees[wrong].argmax()]) if len(wrong) else None)
 
 
 def _sentence(graph: Graph, run: Run, sway: Sway) -> str:
