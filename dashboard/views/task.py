@@ -23,9 +23,9 @@ from gcncore.learning.config import (
 )
 from gcncore.learning.task import Split, Task, make_task
 from gcncore.spectral.propagation import PROPAGATIONS
+from gcncore.visual.replay import CLICKED, label_title, training_mark
 from gcncore.visual.scene import Colouring, Mark, Panel, Scene
 
-CLICKED = "(clicked)"
 _CLASSES = {name: name for name in "ABCDE"}
 _SPLITS = {
     "auto": "The graph's own, or a random few",
@@ -131,10 +131,6 @@ def _recipe(prefix: str, model: str, with_depth: bool) -> TrainConfig:
     return replace(config, **values)
 
 
-def training_mark(graph: Graph, split: Split) -> Mark:
-    return Mark("training node", "ring", np.bincount(split.train, minlength=graph.node_count) > 0)
-
-
 def show_labels(setup: Setup, task: Split | None, key: str, *, share: float = 1) -> None:
     """The labels on the graph, with the training nodes ringed. Without a task, whatever is clicked so far."""
     graph, config = setup.graph, setup.config
@@ -150,12 +146,6 @@ def show_labels(setup: Setup, task: Split | None, key: str, *, share: float = 1)
     )
     scene = Scene(graph, results.layout(graph), (panel,), description="The labels and the training nodes")
     stage.show(scene, key, share=share, on={"node": setup.click} if setup.clicks else None)
-
-
-def label_title(config: TrainConfig) -> str:
-    return {COMMUNITIES: "detected", CLICKED: "your labels", None: "class"}.get(
-        config.labels, str(config.labels)
-    )
 
 
 def _data(graph: Graph) -> tuple[Graph, dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The slide of a saved workspace: a run's embedding with its curves, or else the graph."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,12 @@ import numpy as np
 from gcncore.arrays import Floats
 from gcncore.export.slide import Slide
 from gcncore.graph import Graph
-from gcncore.learning.config import COMMUNITIES, MODELS
-from gcncore.learning.outliers import FAR_SHARE, drawn_closer
+from gcncore.learning.config import MODELS
 from gcncore.learning.run import Run
-from gcncore.visual.scene import Colouring, Mark, Panel, Scene, Timeline
+from gcncore.visual import replay
+from gcncore.visual.scene import Colouring, Panel, Scene
 from gcncore.words import counted
 
-_MANY_NODES, _MOST_CROSSED = 100, 600
 _PARTS = {"train": "#2f86d6", "validation": "#e8790f", "test": "#0fa37a"}
 
 
@@ -27,30 +27,10 @@ def graph_slide(graph: Graph, layout: Floats) -> Slide:
 
 def run_slide(graph: Graph, layout: Floats, run: Run, *, by_layer: bool = False) -> Slide:
     """The last hidden layer epoch by epoch, or the last epoch layer by layer. The run must have frames."""
-    assert run.frames is not None
     assert run.frame_epochs is not None
-    assert run.frame_predictions is not None
-    if by_layer:
-        positions, predictions = run.frames[-1], run.frame_predictions[-1]
-        title, labels, rate = f"After epoch {run.epochs}", run.layer_names, max(1, len(run.layer_names) / 8)
-    else:
-        layer = -2 if len(run.layer_names) > 2 else -1
-        positions, predictions = run.frames[:, layer], run.frame_predictions
-        title, rate = run.layer_names[layer].capitalize(), Timeline.rate
-        labels = tuple(f"epoch {epoch}" for epoch in run.frame_epochs)
-    if graph.node_count > _MANY_NODES:
-        positions, title = drawn_closer(positions), f"{title} (far {FAR_SHARE:.0%} drawn closer)"
-    codes = run.classes.codes
-    colouring = Colouring.of_classes("detected" if run.config.labels == COMMUNITIES else "class", run.classes)
-    if np.count_nonzero(codes >= 0) == len(run.train):
-        colouring = Colouring("classes", "predicted", predictions, run.classes.names)
-    marks = [Mark("training node", "ring", np.isin(np.arange(graph.node_count), run.train))]
-    if graph.node_count <= _MOST_CROSSED:
-        marks.append(Mark("wrong", "cross", (predictions != codes) & (codes >= 0)))
-    axes = "principal plane, axis 1", "axis 2"
-    panel = Panel(colouring, title, positions, refit=True, axes=axes, marks=tuple(marks))
-    timeline = Timeline(labels, len(labels) - 1, rate)
-    scene = Scene(graph, layout, (panel,), timeline, morph=1, description="The embedding of the nodes")
+    scene = replay.scene(graph, layout, run, replay.Look(by_layer))
+    if scene.timeline:
+        scene = replace(scene, timeline=replace(scene.timeline, start=len(scene.timeline.labels) - 1))
     follows = None if by_layer else {"stage": "run", "positions": run.frame_epochs.tolist()}
     charts = (
         _curves(run, "loss", {"rangemode": "tozero"}),

@@ -11,7 +11,6 @@ from dashboard.jobs import Job
 from dashboard.shown import shown
 from dashboard.state import held
 from dashboard.views import task as tasks
-from dashboard.views.train.replay import MANY_NODES
 from gcncore.arrays import Floats
 from gcncore.errors import InputError
 from gcncore.graph import Graph
@@ -20,6 +19,7 @@ from gcncore.learning.outliers import FAR_SHARE, drawn_closer
 from gcncore.learning.task import Task
 from gcncore.parameters import Parameter
 from gcncore.progress import Progress
+from gcncore.visual.replay import MANY_NODES
 
 T = TypeVar("T")
 

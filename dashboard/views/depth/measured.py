@@ -17,6 +17,7 @@ from gcncore.learning.config import MODELS
 from gcncore.learning.layers import LayerRecord
 from gcncore.learning.task import Task
 from gcncore.progress import Progress
+from gcncore.visual.replay import label_title
 from gcncore.visual.scene import Colouring, Panel, Scene, Timeline
 
 _STAGE = "layers"
@@ -46,7 +47,7 @@ class Measured:
         timeline = None if self.live or len(labels) < 2 else Timeline(labels, len(labels) - 1, rate=4)
         pictures, note = lab.spread_out(record.pictures if timeline else record.pictures[-1])
         panel = Panel(
-            Colouring.of_classes(tasks.label_title(setup.config), task.classes),
+            Colouring.of_classes(label_title(setup.config), task.classes),
             "Last hidden layer" + (note and f" ({note})"),
             pictures,
             refit=True,

@@ -15,6 +15,7 @@ from gcncore.learning.config import MODELS, REMEDIES, TrainConfig
 from gcncore.learning.race import BASELINE, ENTRANTS, PLAIN, RIVALS, Race, line_up
 from gcncore.learning.task import Task
 from gcncore.progress import Progress
+from gcncore.visual.replay import label_title
 from gcncore.visual.scene import Colouring, Panel, Scene, Timeline
 from gcncore.words import counted
 
@@ -86,7 +87,7 @@ def _scene(result: lab.Result[Race], *, live: bool) -> Scene:
     """The last hidden layers of the first seed."""
     race, graph = result.value, result.setup.graph
     every, note = lab.spread_out(race.pictures[:, -1] if live else race.pictures)
-    title = tasks.label_title(result.setup.config) + (note and f" ({note})")
+    title = label_title(result.setup.config) + (note and f" ({note})")
     colouring = Colouring.of_classes(title, result.task.classes)
     panels = tuple(
         Panel(colouring, ENTRANTS[name], pictures, refit=True)

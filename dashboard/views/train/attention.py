@@ -17,6 +17,7 @@ from gcncore.arrays import Floats, Integers
 from gcncore.graph import Graph
 from gcncore.learning.attention import CompleteAttention, EdgeAttention, on_edges, unevenness
 from gcncore.learning.run import Run
+from gcncore.visual.replay import label_title
 from gcncore.visual.scene import Colouring, Mark, Panel, Scene
 
 _MODELS = ("gat", "attention")
@@ -103,9 +104,7 @@ def _computed(function: str, graph: Graph, run: Run, layer: int) -> Any:
 def _draw(graph: Graph, run: Run, node: int, drawn: _Drawn, senders: Integers, weights: Floats) -> None:
     """The weights on the drawn edges, and as bars, those that one node gives to its senders."""
     panel = Panel(
-        Colouring(
-            "classes", tasks.label_title(run.config), run.classes.codes[drawn.nodes], run.classes.names
-        ),
+        Colouring("classes", label_title(run.config), run.classes.codes[drawn.nodes], run.classes.names),
         drawn.title,
         marks=(Mark("chosen node", "ring", drawn.nodes == node),),
         edge_colouring=drawn.attention,

@@ -8,13 +8,13 @@ import streamlit as st
 from dashboard import chart, picker, stage, text
 from dashboard.charts import learning
 from dashboard.downloads import file_stem
-from dashboard.views import task as tasks
 from dashboard.views.train import progress
 from dashboard.views.train.bench import SHARE, opened
 from gcncore.graph import Graph
 from gcncore.learning import script
 from gcncore.learning.config import MODELS
 from gcncore.learning.run import Run
+from gcncore.visual.replay import CLICKED
 from gcncore.workspace import Workspace, workspace_bytes
 
 
@@ -24,7 +24,7 @@ def show(graph: Graph) -> None:
         if run is None:
             return
         stem, example = file_stem(graph), picker.current_example()
-        in_file = example is None or run.config.labels == tasks.CLICKED
+        in_file = example is None or run.config.labels == CLICKED
         graph_file, weights_file = f"{stem}-graph.gcn", f"{stem}-{run.config.model}.pt"
         source = (
             script.from_example(*example) if example and not in_file else script.from_workspace(graph_file)

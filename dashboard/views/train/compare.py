@@ -8,7 +8,7 @@ from dashboard import chart, controls, jobs, results, stage, text
 from dashboard.charts import learning
 from dashboard.shown import shown
 from dashboard.views import task as tasks
-from dashboard.views.train import progress, replay
+from dashboard.views.train import progress
 from dashboard.views.train.bench import SHARE, Bench, opened, status
 from dashboard.views.train.runner import Study
 from gcncore.arrays import Integers
@@ -16,6 +16,7 @@ from gcncore.graph import Graph
 from gcncore.learning import timeline
 from gcncore.learning.config import MODELS, TrainConfig
 from gcncore.learning.run import Run
+from gcncore.visual import replay
 from gcncore.visual.scene import Panel, Scene, Timeline
 
 _SIDES = ("Left", "Right")

@@ -2,13 +2,13 @@
 
 from dashboard import chart, jobs, results, stage, text
 from dashboard.charts import learning
-from dashboard.views import task as tasks
 from dashboard.views.train import progress, runner
 from dashboard.views.train.bench import SHARE, Bench, opened
 from dashboard.views.train.runner import Study
 from gcncore.graph import Graph
 from gcncore.learning.config import COMMUNITIES, MODELS
 from gcncore.learning.tallies import Homophily, homophily
+from gcncore.visual.replay import label_title
 from gcncore.visual.scene import Colouring, Panel, Scene
 
 _FORMULA = r"h = \frac{\#\{i \sim j : y_i = y_j\}}{\#\{i \sim j\}}"
@@ -27,7 +27,7 @@ def show(graph: Graph) -> None:
             progress.invite(bench)
             return
         panel = Panel(
-            Colouring.of_classes(tasks.label_title(bench.setup.config), task.classes),
+            Colouring.of_classes(label_title(bench.setup.config), task.classes),
             edge_colouring=Colouring("amount", "edge joins two classes", 1 - mixed.alike, limits=(0, 1)),
         )
         scene = Scene(graph, results.layout(graph), (panel,), description="The edges between classes")

@@ -9,12 +9,13 @@ from dashboard.charts import learning
 from dashboard.charts.base import plain
 from dashboard.state import key_for
 from dashboard.views import shared
-from dashboard.views.train import node, progress, replay
+from dashboard.views.train import node, progress
 from dashboard.views.train.bench import SHARE, opened
 from gcncore.arrays import Integers
 from gcncore.graph import Graph
 from gcncore.learning.run import Run
 from gcncore.learning.tallies import confusion
+from gcncore.visual import replay
 from gcncore.visual.scene import Colouring, Mark, Panel, Scene
 from gcncore.words import counted
 

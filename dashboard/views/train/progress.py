@@ -1,15 +1,16 @@
 """The picture of a run as it trains or replays, which other tabs also show until their run is ready."""
 
-from dashboard import chart, jobs, stage, text
+from dashboard import chart, jobs, results, stage, text
 from dashboard.charts import learning
 from dashboard.shown import facts
 from dashboard.views import task as tasks
-from dashboard.views.train import replay, runner
+from dashboard.views.train import runner
 from dashboard.views.train.bench import SHARE, Bench
 from dashboard.views.train.runner import Study
 from gcncore.learning.config import COMMUNITIES, MODELS
 from gcncore.learning.run import Run
 from gcncore.learning.tallies import homophily
+from gcncore.visual import replay
 
 
 def ready(bench: Bench, study: Study) -> Run | None:
@@ -32,7 +33,12 @@ def draw(bench: Bench, study: Study, look: replay.Look) -> None:
     left, right = stage.beside()
     with left:
         on = {"node": setup.click} if setup.clicks and not job else None
-        stage.show(replay.scene(setup.graph, run, look, live=job is not None), "train", share=SHARE, on=on)
+        stage.show(
+            replay.scene(setup.graph, results.layout(setup.graph), run, look, live=job is not None),
+            "train",
+            share=SHARE,
+            on=on,
+        )
     by_epoch = not job and not look.by_layer
     follows = ("train", run.frame_epochs) if by_epoch and run.frame_epochs is not None else None
     mlp = bench.mlp_beside(run)

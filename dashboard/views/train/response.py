@@ -5,12 +5,13 @@ import numpy as np
 from dashboard import chart, controls, jobs, results, stage, text
 from dashboard.charts import explanations
 from dashboard.views import task as tasks
-from dashboard.views.train import progress, replay, runner
+from dashboard.views.train import progress, runner
 from dashboard.views.train.bench import SHARE, Bench, last_trained, opened
 from dashboard.views.train.runner import Study
 from gcncore.arrays import Floats
 from gcncore.graph import Graph
 from gcncore.learning.run import Run
+from gcncore.visual import replay
 
 _GAINS = {
     "spectral": r"g(\lambda_k) = \theta_k",
@@ -46,7 +47,11 @@ def _draw(bench: Bench, study: Study, name: str) -> None:
     look = replay.Look(layer=layer + 1 - len(run.layer_names))
     left, right = stage.beside(1)
     with left:
-        stage.show(replay.scene(bench.setup.graph, run, look, live=live), "response", share=SHARE)
+        stage.show(
+            replay.scene(bench.setup.graph, results.layout(bench.setup.graph), run, look, live=live),
+            "response",
+            share=SHARE,
+        )
     with right:
         chart.show(
             explanations.response(run.frequencies, gains, free=free),

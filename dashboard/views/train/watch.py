@@ -4,11 +4,12 @@ import numpy as np
 import streamlit as st
 
 from dashboard import controls, downloads, jobs, text
-from dashboard.views.train import progress, replay, runner
+from dashboard.views.train import progress, runner
 from dashboard.views.train.bench import opened
 from gcncore.arrays import Column
 from gcncore.graph import Graph
 from gcncore.learning.run import Run
+from gcncore.visual.replay import MANY_NODES, Look
 
 
 def show(graph: Graph) -> None:
@@ -22,13 +23,28 @@ def show(graph: Graph) -> None:
             job.pace = 1 / speed if speed else 0
         with st.sidebar:
             with controls.folded("Picture", expanded=kept is not None):
-                look = replay.look_choice(kept)
+                look = _look_choice(kept)
             if kept and not job:
                 downloads.table(graph, "embedding", lambda: {"dimension": kept.embedding})
                 downloads.table(graph, "predictions", lambda: _predictions(kept))
             for note in bench.task.notes if bench.task else ():
                 text.aside(note)
         jobs.watch(job, lambda: progress.draw(bench, study, look))
+
+
+def _look_choice(run: Run | None) -> Look:
+    by_layer = controls.switch("Replay by", "replay.by", {"epoch": "Epoch", "layer": "Layer"}) == "layer"
+    layer = Look.layer
+    if run is not None and not by_layer:
+        names = {at - len(run.layer_names): name for at, name in enumerate(run.layer_names)}
+        layer = controls.select("Layer", "replay.layer", names, -2 if len(names) > 2 else -1)
+    predicted = (
+        controls.switch("Colour by", "replay.colour", {"true": "Label", "predicted": "Prediction"})
+        == "predicted"
+    )
+    fixed = controls.toggle("Fixed axes", "replay.fixed")
+    many = run is not None and len(run.embedding) > MANY_NODES
+    return Look(by_layer, layer, predicted, fixed, many and controls.toggle("True distances", "replay.true"))
 
 
 def _predictions(run: Run) -> dict[str, Column]:
