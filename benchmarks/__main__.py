@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import filtering, layout, reading, scale, spectrum, training
-from benchmarks.measuring import Settings, duration, measure, table_head, table_line
+from benchmarks.measuring import Settings, duration, measure, new_process, table_head, table_line
 
 ROWS = training.ROWS | spectrum.ROWS | layout.ROWS | filtering.ROWS | reading.ROWS
 
@@ -24,7 +24,10 @@ def main(argv=None):
         os.environ[variable] = str(arguments.threads)  # for the contenders' processes
     clock = "CPU time" if arguments.cpu_time else "elapsed time"
     print(f"{platform.platform()}, {os.cpu_count()} cores; threads: {arguments.threads}; {clock}")
-    print(f"Training runs on {arguments.device}.\n")
+    if arguments.device != "cpu":
+        with new_process() as process:
+            print(f"Training runs on {process.submit(training.device_name, arguments.device).result()}.")
+    print()
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(arguments.device, arguments.cpu_time, Path(folder))
         agreed = []

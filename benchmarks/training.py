@@ -16,6 +16,12 @@ CHECK = replace(CONFIG, epochs=20, dropout=0)
 DEPTHS, SEEDS = (1, 2, 4, 8, 16, 32), 5
 
 
+def device_name(device):
+    from gcncore.nn.devices import choose_device, describe
+
+    return describe(choose_device(device))
+
+
 def ours(name, sweep, settings):
     from gcncore import nn
 

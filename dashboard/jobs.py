@@ -5,10 +5,12 @@ import math
 import threading
 import time
 from collections.abc import Callable, Hashable
+from importlib import import_module
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
 import streamlit as st
+from streamlit.errors import StreamlitInvalidLayoutContextError
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -66,6 +68,16 @@ class Job(Generic[T]):
         with self._change:
             self._await_turn()
             self._steps, self._stepped_at, self.message = self._steps - 1, time.monotonic(), message
+
+    def load_torch(self) -> None:
+        self.message = "Loading PyTorch"
+        import_module("gcncore.nn")
+        self.message = "Building the model"
+
+    @property
+    def status(self) -> str:
+        """A step on a large graph may take a while yet after a stop."""
+        return "Stopping after this step" if self.stopped else self.message or "Starting"
 
     @property
     def active(self) -> bool:
@@ -219,7 +231,10 @@ def watch(job: Job[T] | None, draw: Callable[[], None]) -> None:
     def live() -> None:
         if not job.active or queueing != bool(job.place):
             st.rerun()
-        draw()
+        try:
+            draw()
+        except StreamlitInvalidLayoutContextError:  # its places went with a rerun that a click cut short
+            st.rerun()
 
     live()
 

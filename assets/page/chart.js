@@ -22,6 +22,7 @@ function themed(layout, node) {
   const size = Math.max(SMALLEST_TYPE, Math.round(parseFloat(fontSize)));
   const axis = { gridcolor: faint(0.1), zerolinecolor: faint(0.4), linecolor: faint(0.4), automargin: true, title: { standoff: 6 + (size - SMALLEST_TYPE) / 2, font: { size: size + 1 } } };
   const template = {
+    data: { heatmap: [{ textfont: { color } }] },
     layout: {
       font: { color, family: fontFamily, size },
       paper_bgcolor: backgroundColor,

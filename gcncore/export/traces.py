@@ -190,7 +190,7 @@ class HeatMap(Series):
             size = min(0.8 * height, 22, 0.85 * width / measure(number(self.high, 6), 1))
             for row, column in np.argwhere(np.isfinite(self.z)):
                 x, y = float(self.axes[0].place(self.x[column])), float(self.axes[1].place(self.y[row]))
-                sheet.text(x, y, number(self.z[row, column], 6), size, rgba("#111"), align="center")
+                sheet.text(x, y, number(self.z[row, column], 6), size, sheet.theme.faint(1), align="center")
 
 
 KINDS: dict[str, type[Series]] = {"scatter": Scatter, "bar": Bars, "heatmap": HeatMap}

@@ -1,6 +1,6 @@
 """What each layer's features look like from the graph: their frequencies, smoothness, rank and size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,9 +61,11 @@ class Ruler:
     """Measures features against the operator P that a model propagates with: Â, or S without self-loops.
 
     A model that takes means, D⁻¹A = D^-½ S D^½, is measured on D^½H, where its operator is symmetric.
+    `tick` is called between the products of a long measure, and can stop it by raising.
     """
 
-    def __init__(self, graph: Graph, config: TrainConfig) -> None:
+    def __init__(self, graph: Graph, config: TrainConfig, tick: Callable[[], object] = bool) -> None:
+        self.tick = tick
         loops = config.propagation not in _WITHOUT_LOOPS and config.model not in _ON_THE_LAPLACIAN
         self.name = "Â" if loops else "S"
         A = graph.adjacency
@@ -100,6 +102,7 @@ class Ruler:
         for _ in range(depth):
             energies.append(self.energy(limit, R))
             R = self.P @ R
+            self.tick()
         return energies
 
     def bands(self, limit: float, rest: Floats) -> Floats:
@@ -124,6 +127,7 @@ class Ruler:
         terms, moments = recurrence(self.L, R, 2), np.empty(_ORDER)
         now = next(terms)
         for k in range(0, _ORDER, 2):
+            self.tick()
             after = next(terms)
             moments[k : k + 2], now = (np.vdot(now, now), np.vdot(now, after)), after
         moments[2:] = 2 * moments[2:] - np.tile(moments[:2], _ORDER // 2 - 1)

@@ -13,7 +13,7 @@ from gcncore.learning.config import TrainConfig
 from gcncore.learning.controls import CONTROLS, Control, Evidence, Outcome, Score, Trial, plan_controls
 from gcncore.learning.layers import Ruler
 from gcncore.learning.task import Task, make_task
-from gcncore.nn.inspection import look_inside
+from gcncore.nn.inspection import embedding_and_logits, first_gradient
 from gcncore.nn.sweeps import seed_range
 from gcncore.nn.training import Training
 from gcncore.progress import Progress, silent
@@ -61,8 +61,9 @@ def _trial(
     gradient = np.nan
     try:
         training = Training(graph, config, device, record=False, task=task)
-        first = next(iter(look_inside(training).weight_gradients.values()))
-        gradient = float(np.linalg.norm(first.astype(np.float64)))
+        report(0)
+        gradient = float(np.linalg.norm(first_gradient(training).astype(np.float64)))
+        report(0)
         for epoch in training:
             report(epoch / training.most_epochs)
     except InputError as error:
@@ -70,9 +71,9 @@ def _trial(
             raise
         wrong = np.zeros(graph.node_count, dtype=bool)
         return Trial(wrong[task.train], wrong[held_out], gradient, np.nan, diverged=True)
-    last_two = list(look_inside(training).activations.values())[-2:]
-    right = last_two[-1].argmax(axis=1) == task.classes.codes
-    energy = float(np.nan_to_num(ruler.energy(*ruler.split(last_two[0]))))
+    embedding, logits = embedding_and_logits(training)
+    right = logits.argmax(axis=1) == task.classes.codes
+    energy = float(np.nan_to_num(ruler.energy(*ruler.split(embedding))))
     return Trial(right[task.train], right[held_out], gradient, energy)
 
 

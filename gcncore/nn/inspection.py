@@ -1,10 +1,11 @@
 """Everything inside a network at its current epoch, for measurements by layer."""
 
+from collections import deque
 from dataclasses import dataclass
 
 import torch
 
-from gcncore.arrays import Floats
+from gcncore.arrays import Floats, frozen
 from gcncore.nn.training import Training, as_array
 
 
@@ -28,8 +29,28 @@ def look_inside(training: Training) -> Insides:
         gradients = torch.autograd.grad(loss, [*layers, *weights.values()])
     names = network.layer_names()
     return Insides(
-        dict(zip(names, map(as_array, layers), strict=True)),
-        dict(zip(names, map(as_array, gradients[: len(layers)]), strict=True)),
+        dict(zip(names, map(_uncopied, layers), strict=True)),
+        dict(zip(names, map(_uncopied, gradients[: len(layers)]), strict=True)),
         {name: as_array(weight) for name, weight in weights.items()},
         dict(zip(weights, map(as_array, gradients[len(layers) :]), strict=True)),
     )
+
+
+def first_gradient(training: Training) -> Floats:
+    """That of the first weights, as in `look_inside`, without the memory for every layer's."""
+    network = training.network.eval()
+    with torch.enable_grad():
+        loss = training.scores.training_loss(network().index_select(0, network.train_nodes))
+        return as_array(torch.autograd.grad(loss, next(network.parameters()))[0])
+
+
+def embedding_and_logits(training: Training) -> tuple[Floats, Floats]:
+    """The last hidden layer, if there is one, and the output, as they are now."""
+    with torch.no_grad():
+        last_two = deque(training.network.eval().layers(), maxlen=2)
+    return _uncopied(last_two[0]), _uncopied(last_two[-1])
+
+
+def _uncopied(result: torch.Tensor) -> Floats:
+    """For what a pass has made, which nothing changes afterwards."""
+    return frozen(result.detach().cpu().numpy())

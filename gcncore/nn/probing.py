@@ -35,14 +35,19 @@ def layer_records(
     """Train, and yield the record so far after each measured epoch: 0, more early than late, and the last."""
     training = Training(graph, config, device, record=False, task=task)
     config, last = training.config, training.most_epochs
-    ruler, rate = Ruler(graph, config), mixing_rate(graph) if has_bound(config) else None
+
+    def tick(*_: object) -> None:
+        progress(training.epoch / max(last, 1), f"Epoch {training.epoch} of {last}")
+
+    tick()
+    ruler, rate = Ruler(graph, config, tick), mixing_rate(graph, progress=tick) if has_bound(config) else None
     width = (config.hidden or len(training.task.classes.names)) * (config.heads or 1)
     work = (config.depth or 1) * width * (graph.node_count + 2 * graph.edge_count)
     epochs = set(spaced(last, int(np.clip(_MOST_WORK // work, _FEWEST_FRAMES, _MOST_FRAMES))))
     frames: list[dict[str, Any]] = []
     while True:
-        doing = training.epoch / max(last, 1), f"Epoch {training.epoch} of {last}"
         if training.finished or training.epoch in epochs:
+            tick()
             fit = training.run().accuracy["train"][-1]
             insides = look_inside(training)
             hidden = list(insides.activations.values())[-2:][0]
@@ -50,7 +55,7 @@ def layer_records(
             rows = []
             for row in _layer_rows(insides, config, ruler):
                 rows.append(row)
-                progress(*doing)
+                tick()
             frame = {name: [row[name] for row in rows] for name in rows[0]}
             frame |= _theory(insides, config, ruler, rate, frame["distance"][0])
             frames.append(frame | {"epochs": training.epoch, "training_accuracy": fit, "pictures": picture})
@@ -59,7 +64,7 @@ def layer_records(
             yield LayerRecord(ruler.name, ruler.exact, **arrays)
         if training.finished:
             return
-        progress(*doing)
+        tick()
         next(training)
 
 

@@ -1,11 +1,9 @@
 """Training the entrants of a race in step, an epoch each in turn."""
 
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from gcncore.arrays import Floats, frozen
 from gcncore.graph import Graph
@@ -13,9 +11,10 @@ from gcncore.learning.config import TrainConfig
 from gcncore.learning.race import Race
 from gcncore.learning.sweep import Sweep
 from gcncore.learning.task import Task, make_task
+from gcncore.nn.inspection import embedding_and_logits
 from gcncore.nn.recording import spaced
 from gcncore.nn.sweeps import point_of, seed_range
-from gcncore.nn.training import Training, as_array
+from gcncore.nn.training import Training
 from gcncore.progress import Progress, silent
 from gcncore.projection import project
 
@@ -39,16 +38,21 @@ def run_race(
     frames: list[list[Floats]] = []
     results = {name: Sweep((), config) for name, config in entrants.items()}
     for done, seed in enumerate(seed_range(first, seeds)):
-        trainings = [
-            Training(graph, replace(each, seed=seed), device, False, task) for each in entrants.values()
-        ]
+        trainings: list[Training] = []
+        for config in entrants.values():
+            progress(done / seeds, f"Seed {seed}, model {len(trainings) + 1} of {len(entrants)}")
+            trainings.append(Training(graph, replace(config, seed=seed), device, False, task))
         for epoch in range(last + 1):
-            for training in trainings if epoch else ():
-                progress((done + epoch / last) / seeds, f"Seed {seed}, epoch {epoch} of {last}")
-                next(training)
-            if not done and epoch in drawn:
-                before = frames[-1] if frames else [None] * len(trainings)
-                frames.append([project(_embedding(t), P) for t, P in zip(trainings, before, strict=True)])
+            drawing, frame = not done and epoch in drawn, []
+            for at, training in enumerate(trainings):
+                progress((done + epoch / max(last, 1)) / seeds, f"Seed {seed}, epoch {epoch} of {last}")
+                if epoch:
+                    next(training)
+                if drawing:
+                    embedding, _ = embedding_and_logits(training)
+                    frame.append(project(embedding, frames[-1][at] if frames else None))
+            if drawing:
+                frames.append(frame)
                 pictures = frozen(np.stack(frames, axis=1))
                 standings = _with_points(results, trainings)
                 race = Race(entrants, frozen(np.array(drawn[: len(frames)])), pictures, standings)
@@ -62,8 +66,3 @@ def _with_points(results: Mapping[str, Sweep], trainings: Sequence[Training]) ->
         name: replace(sweep, points=(*sweep.points, point_of(training)))
         for (name, sweep), training in zip(results.items(), trainings, strict=True)
     }
-
-
-def _embedding(training: Training) -> Floats:
-    with torch.no_grad():
-        return as_array(deque(training.network.eval().layers(), maxlen=2)[0])

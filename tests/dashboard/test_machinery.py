@@ -26,6 +26,7 @@ def test_a_job_takes_only_the_steps_that_it_is_given_and_keeps_them_when_stopped
     while job.latest() != 2:
         assert not job.wait(0.01)
     job.stop()
+    assert job.status == "Stopping after this step"
     assert job.wait(30)
     assert kept == [2]
 

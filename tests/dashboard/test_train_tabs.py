@@ -33,6 +33,14 @@ def test_the_baselines_are_in_sight_before_any_run_and_are_not_kept_as_one(visit
     assert levels["MLP"] == mlp.test_accuracy
 
 
+def test_on_a_large_graph_the_baseline_waits_to_be_asked(visitor, monkeypatch):
+    monkeypatch.setattr("dashboard.views.train.baselines._MOST_UNASKED", 33)
+    guest = opened(visitor, "Watch")
+    assert "MLP not trained" in guest.words
+    mlp = nn.train(KARATE, gc.TrainConfig(model="mlp"), record=False)
+    assert f"MLP {mlp.test_accuracy:.1%}" in guest.press("Train the MLP").finish().words
+
+
 def test_two_runs_share_a_timeline_and_the_shorter_one_rests(visitor):
     guest = opened(visitor, "Compare", settings={"rival.model": "gcn", "rival.gcn.epochs": 5})
     (scene,) = guest.scenes

@@ -11,6 +11,8 @@ from gcncore.learning.config import MODELS
 from gcncore.learning.layers import Ruler
 from gcncore.learning.race import ENTRANTS, line_up
 from gcncore.learning.task import make_task
+from gcncore.nn.controls import gather_evidence
+from gcncore.nn.models.gcn import GCN
 from gcncore.nn.probing import layer_records
 from gcncore.nn.racing import run_race
 
@@ -117,3 +119,22 @@ def test_each_entrant_of_a_race_scores_what_it_scores_alone():
         assert (
             race.results[name].points == nn.depth_sweep(graph, config, [config.depth], 2, device="cpu").points
         )
+
+
+@pytest.mark.parametrize("work", ["race", "layers", "controls"])
+def test_a_stop_waits_for_an_epoch_and_a_picture_at_most(monkeypatch, work):
+    graph, config, passes = example("karate"), TrainConfig(depth=3, epochs=2), [0]
+    layers_of = GCN.layers
+
+    def counted(*arguments):
+        passes[-1] += 1
+        return layers_of(*arguments)
+
+    monkeypatch.setattr(GCN, "layers", counted)
+    run, subject = {
+        "race": (run_race, line_up(config, depth=3)),
+        "layers": (layer_records, config),
+        "controls": (gather_evidence, config),
+    }[work]
+    list(run(graph, subject, device="cpu", progress=lambda *_: passes.append(0)))
+    assert 0 < max(passes) <= 4

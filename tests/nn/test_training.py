@@ -17,7 +17,7 @@ from gcncore.learning.config import COMMUNITIES, MODELS, REMEDIES, TrainConfig
 from gcncore.learning.task import make_task
 from gcncore.nn import loop, recording
 from gcncore.nn.devices import epochs_between_reads
-from gcncore.nn.inspection import look_inside
+from gcncore.nn.inspection import first_gradient, look_inside
 from gcncore.nn.training import Training
 from gcncore.spectral.propagation import renormalized
 
@@ -168,6 +168,7 @@ def test_the_picture_of_many_one_hot_ids_is_a_principal_plane():
 def test_looking_inside_gives_the_chain_rule(blocks):
     training = Training(blocks, TrainConfig(), "cpu")
     inside, A = look_inside(training), renormalized(blocks)
+    np.testing.assert_allclose(first_gradient(training), inside.weight_gradients["W1"], atol=1e-7)
     G = A.T @ inside.activation_gradients["Output"]
     np.testing.assert_allclose(inside.weight_gradients["W2"], inside.activations["Layer 1"].T @ G, atol=1e-6)
     np.testing.assert_allclose(inside.activation_gradients["Layer 1"], G @ inside.weights["W2"].T, atol=1e-6)

@@ -93,14 +93,14 @@ def _layer_number(depth: int) -> int:
 
 def _offer_training(graph: Graph, job: Job[Run] | None) -> None:
     def work(job: Job[Run]) -> Run:
-        job.message = "Loading PyTorch"
+        job.load_torch()
         from gcncore.nn.training import train
 
         return train(graph, TrainConfig(labels=graph.label_column or COMMUNITIES), progress=job)
 
     def progress() -> None:
         if job:
-            st.progress(job.share, job.message)
+            st.progress(job.share, job.status)
 
     text.aside("No GCN has been trained on this graph yet, so the layer on show has one weight.")
     if job:

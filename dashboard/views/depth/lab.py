@@ -89,7 +89,7 @@ class Experiment(Generic[T]):
     def button(self, label: str, produce: Callable[[Task, Progress], Iterator[T]]) -> None:
         def work(job: Job[Result[T]]) -> Result[T]:
             assert self.task is not None
-            job.message = "Loading PyTorch"
+            job.load_torch()
             latest: dict[str, Result[T]] = {}
             job.peek = lambda: latest.get("result")  # type: ignore[assignment]
             for value in produce(self.task, job):
@@ -114,7 +114,7 @@ class Experiment(Generic[T]):
 
     def status(self, result: Result[T] | None, waiting: str = "Not run yet") -> None:
         if self.job:
-            words = f"{self.job.message or 'Starting'}…"
+            words = f"{self.job.status}…"
         elif result is None:
             words = waiting
         elif result.question != self.question:

@@ -60,7 +60,7 @@ def _draw(
         majority = task.majority_accuracy if task and not stale else None
         chart.show(depth.accuracy_by_depth(sweep, shown, majority), "sweep", share=0.9)
         if job:
-            words = f"{job.message or 'Starting'}{f', on {sweep.device}' if sweep.device else ''}…"
+            words = f"{job.status}{f', on {sweep.device}' if sweep.device else ''}…"
         elif stale:
             words = "Stale: the settings or the labels have changed since this sweep."
         else:
@@ -118,7 +118,7 @@ def _sentence(sweep: Sweep) -> str:
 def _start(setup: tasks.Setup, task: Task | None, depths: list[int], seeds: int) -> None:
     def work(job: Job[Sweep]) -> Sweep:
         assert task is not None
-        job.message = "Loading PyTorch"
+        job.load_torch()
         from gcncore.nn.devices import choose_device, describe
         from gcncore.nn.sweeps import sweep_points
 

@@ -51,7 +51,7 @@ class Trainer:
                 runs.pop(key, None)
 
         def work(job: Job[SkeletonRun]) -> SkeletonRun:
-            job.message = "Loading PyTorch"
+            job.load_torch()
             from gcncore.nn.skeleton.training import SkeletonTraining
 
             for done, partition in enumerate(partitions):
@@ -69,7 +69,7 @@ class Trainer:
 
     def progress(self) -> None:
         if self.job:
-            st.progress(self.job.share, text.literal(f"{self.job.message or 'Starting'}…"))
+            st.progress(self.job.share, text.literal(f"{self.job.status}…"))
 
 
 def choose(sequences: Sequences, notices: DeltaGenerator) -> Trainer:

@@ -19,6 +19,7 @@ from gcncore.text.graph import TextGraph
 from gcncore.text.logistic import accuracy
 from gcncore.text.run import TextRun
 from gcncore.text.settings import DEFAULT_ENCODER, ENCODERS_VARIABLE, INSTALL, TextConfig, encoders_installed
+from gcncore.words import counted
 
 JOB = "text"
 VIEW, MODEL = "text.view", "text.model"
@@ -78,12 +79,13 @@ class Study:
 
     def _status(self, result: TextRun | None) -> str:
         if self.job:
-            return f"{self.config.title}: {self.job.message or 'Starting'}…"
+            return f"{self.config.title}: {self.job.status}…"
         if result is None:
             return f"{self.config.title}: not trained yet. Press Train."
         run = result.run
         ending = "finished" if run.finished else "stopped"
-        return f"{self.config.title}: {ending} after {run.epochs} epochs, {run.seconds:.1f} s on {run.device}"
+        epochs = counted(run.epochs, "epoch")
+        return f"{self.config.title}: {ending} after {epochs}, {run.seconds:.1f} s on {run.device}"
 
 
 def encoders() -> dict[str, str]:
@@ -137,7 +139,7 @@ def start(text_graph: TextGraph, config: TextConfig) -> None:
     shelf.tried = subject
 
     def work(job: Job[TextRun]) -> TextRun:
-        job.message = "Loading PyTorch"
+        job.load_torch()
         from gcncore.nn.devices import choose_device
         from gcncore.nn.text.training import train_text
 

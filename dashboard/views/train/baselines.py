@@ -12,6 +12,8 @@ from gcncore.learning.tallies import homophily
 from gcncore.learning.task import Task
 
 _JOB = "baseline"
+_MOST_UNASKED = 50_000
+"""Nodes. On a larger graph the MLP trains only when it is asked to."""
 
 
 def mlp_accuracy(setup: Setup) -> float | None:
@@ -24,7 +26,8 @@ def show(setup: Setup, task: Task) -> None:
     """One line, which fills in when the MLP is done."""
     subject, scores = _subject(setup), _scores()
     job = jobs.running(_JOB, subject)
-    if job is None and len(task.test) and subject not in scores:
+    lacking, large = len(task.test) and subject not in scores, setup.graph.node_count > _MOST_UNASKED
+    if job is None and lacking and not large:
         _start(setup, task)
         job = jobs.running(_JOB, subject)
         if job is None:
@@ -33,15 +36,24 @@ def show(setup: Setup, task: Task) -> None:
     found = scores.get(subject)
     if task.majority_accuracy is not None:
         mlp = f"{found:.1%}" if isinstance(found, float) else "failed" if found else "training…"
+        mlp = "not trained" if lacking and job is None else mlp
         words = [f"Baselines: MLP {mlp}", f"majority {task.majority_accuracy:.1%}"]
     if mixed := homophily(setup.graph, task.classes):
         words.append(f"homophily {mixed.share:.0%}")
     failure = text.literal(found) if isinstance(found, str) else None
-    jobs.watch(job, lambda: _line(" · ".join(words), failure))
 
+    def line() -> None:
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+            st.text(" · ".join(words), help=failure)
+            if large and job:
+                st.button(
+                    f"Stop the MLP ({job.share:.0%})", "stop the MLP", on_click=job.stop, type="tertiary"
+                )
+            elif large and lacking and st.button("Train the MLP", type="tertiary"):
+                _start(setup, task)
+                st.rerun()
 
-def _line(words: str, failure: str | None) -> None:
-    st.text(words, help=failure)
+    jobs.watch(job, line)
 
 
 def _start(setup: Setup, task: Task) -> None:

@@ -17,6 +17,7 @@ from gcncore.errors import InputError
 from gcncore.graph import Graph
 from gcncore.learning.run import Run
 from gcncore.learning.task import Task
+from gcncore.words import counted
 
 SHARE = 0.91
 """Of the page's height, what the status row leaves for pictures."""
@@ -80,14 +81,14 @@ def identity(graph: Graph, run: Run) -> object:
 
 def status(study: Study, run: Run | None) -> str:
     job = study.job
-    if job and run and not job.place:
+    if job and run and not (job.place or job.stopped):
         doing = (
             f"{'Paused' if job.paused else 'Training'} on {run.device}: epoch {run.epochs} of "
             f"{run.config.epochs}"
         )
         return doing if study.is_current(run) else f"Stale: the settings have changed. {doing}"
     if job:
-        return f"{job.message or 'Starting'}…"
+        return f"{job.status}…"
     if run is None:
         elsewhere = study.name == runner.JOB and any(
             each.graph_digest != study.setup.digest
@@ -101,7 +102,7 @@ def status(study: Study, run: Run | None) -> str:
         return "Stale: the settings have changed since this run. Press Start to train with them."
     early = run.epochs < (run.config.epochs or 0)
     ending = "Stopped" if not run.finished else "Stopped early" if early else "Finished"
-    return f"{ending} after {run.epochs} epochs, {run.seconds:.2g} s of work on {run.device}"
+    return f"{ending} after {counted(run.epochs, 'epoch')}, {run.seconds:.2g} s of work on {run.device}"
 
 
 def _task(setup: tasks.Setup) -> Task | None:

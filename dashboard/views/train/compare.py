@@ -18,6 +18,7 @@ from gcncore.learning.config import MODELS, TrainConfig
 from gcncore.learning.run import Run
 from gcncore.visual import replay
 from gcncore.visual.scene import Panel, Scene, Timeline
+from gcncore.words import counted
 
 _SIDES = ("Left", "Right")
 
@@ -102,7 +103,7 @@ def _report(bench: Bench, studies: tuple[Study, ...], runs: list[Run | None]) ->
             bench.report(study.job.share if study.job else 0, f"{side}: {status(study, run)}")
             return
     endings = (
-        f"{side}: {'finished' if run.finished else 'stopped'} after {run.epochs} epochs."
+        f"{side}: {'finished' if run.finished else 'stopped'} after {counted(run.epochs, 'epoch')}."
         for side, run in zip(_SIDES, runs, strict=True)
         if run
     )

@@ -12,6 +12,7 @@ from gcncore.arrays import Floats
 from gcncore.graph import Graph
 from gcncore.learning.run import Run
 from gcncore.visual import replay
+from gcncore.words import counted
 
 _GAINS = {
     "spectral": r"g(\lambda_k) = \theta_k",
@@ -76,6 +77,6 @@ def _sentence(run: Run, frequencies: Floats, gain: Floats, name: str) -> str:
         else "It is the typical size of the layer's filters, one for each pair of channels."
     )
     return (
-        f"{name}, after {run.epochs} epochs: the gain runs from {least} to {most}. {kind} Play to see it "
-        "move."
+        f"{name}, after {counted(run.epochs, 'epoch')}: the gain runs from {least} to {most}. "
+        f"{kind} Play to see it move."
     )

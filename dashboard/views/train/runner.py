@@ -135,10 +135,9 @@ def _start(name: str, setup: Setup, task: Task | None, steps: float, *, unasked:
         visitor.runs = tuple(run for run in visitor.runs if run is not last.run)
 
     def work(job: Job[Any]) -> Run | None:
-        job.message = "Loading PyTorch"
+        job.load_torch()
         from gcncore.nn.training import Training
 
-        job.message = "Building the model"
         try:
             training = Training(setup.graph, setup.config, setup.device, task=task)
             job.peek = lambda: replace(training.run(), graph_digest=setup.digest)

@@ -64,7 +64,7 @@ def _draw(bench: Bench, rows: Mapping[str, Row], job: Job[_Table] | None) -> Non
     if stale:
         words = "Stale: the labels, features, split or seed have changed since this table."
     elif job:
-        words = f"{job.message or 'Starting'}…"
+        words = f"{job.status}…"
     elif table:
         runs = sum(len(each.accuracies) for each in table.scores.values())
         words = f"{'Finished' if table.finished else 'Stopped'} after {runs} runs"
@@ -107,7 +107,7 @@ def _start(setup: tasks.Setup, rows: Mapping[str, Row], seeds: int) -> None:
     kept = _kept()
 
     def work(job: Job[_Table]) -> _Table:
-        job.message = "Loading PyTorch"
+        job.load_torch()
         from gcncore.nn.scoring import propagation_tables
 
         table = _Table(_subject(setup), {})
