@@ -65,10 +65,11 @@ def mixing_rate(graph: Graph, *, progress: Progress = silent) -> float:
     if not graph.edge_count:
         return 0.0
     problem = Problem(graph.adjacency, graph.degrees + 1)  # its matrix is I − Â
-    rate = abs(1 - float(nonzero_modes(problem, graph.components, 1, progress)[0][0]))
+    modes = nonzero_modes(problem, graph.components, 1, lambda share, words: progress(0.8 * share, words))
+    rate = abs(1 - float(modes[0][0]))
     most_negative = 1 - 2 / (graph.degrees.max() + 1)  # no eigenvalue of Â lies further below 0
     if most_negative > rate:
-        rate = max(rate, largest_value(problem) - 1)
+        rate = max(rate, largest_value(problem, lambda share, words: progress(0.8 + 0.2 * share, words)) - 1)
     return rate if rate > _ROUND_OFF else 0.0
 
 
