@@ -66,6 +66,8 @@ class Visitor:
                 self.hash = message.navigation.page_script_hash
             elif kind == "auto_rerun":
                 timers[message.auto_rerun.fragment_id] = message.auto_rerun.interval
+            elif kind == "delta" and (box := message.delta.add_block.expandable).label:
+                self.widgets[box.label] = "box", box.id
             elif kind == "delta" and (name := message.delta.new_element.WhichOneof("type")):
                 assert name != "exception", "the page failed"
                 if name in ("slider", "number_input", "button"):
@@ -85,6 +87,8 @@ class Visitor:
             state.double_array_value.data.append(value)
         elif kind == "number_input":
             state.double_value = round(value)
+        elif kind == "box":
+            state.bool_value = True
         else:
             state.trigger_value = True
         return await self.rerun(request)
@@ -114,6 +118,7 @@ async def explore(address: str, move: tuple, seed: int, until: float) -> list[fl
 async def keep_training(address: str, query: str, until: float, most: int = 10**6) -> int:
     done = 0
     async with Visitor(address, "train", query) as visitor:
+        await visitor.use("Split, features and device")
         while time.monotonic() < until and done < most:
             await visitor.train(done := done + 1)
     return done
