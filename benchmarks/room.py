@@ -1,4 +1,4 @@
-"""A class on one server: how long 50 visitors wait while 5 more train, and memory over 200 trainings.
+"""A class on one server: how long 50 visitors wait while 5 more train, and memory over 400 trainings.
 
 Run it as `python -m benchmarks.room`. Visitors speak Streamlit's own protocol on loopback, with no browser.
 The peer is a Streamlit script with one slider and no work, under the same visitors.
@@ -141,9 +141,9 @@ async def lecture(address: str, moves: list[tuple], trainers: int, seconds: floa
 
 
 async def memory_by_training(address: str, server: psutil.Process) -> list[int]:
-    """Twenty visitors in turn train ten times each, and leave."""
+    """Forty visitors in turn train ten times each, and leave. Streamlit keeps each for two minutes more."""
     sizes = []
-    for _ in range(20):
+    for _ in range(40):
         await keep_training(address, "graph=block-model&train.speed=0", np.inf, 10)
         sizes.append(round(server.memory_info().rss / 1e6))
     return sizes
@@ -164,13 +164,15 @@ def bare_streamlit() -> Iterator[str]:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=90)
-    parser.add_argument("--no-memory", action="store_true", help="skip the 200 trainings")
+    parser.add_argument("--no-memory", action="store_true", help="skip the 400 trainings")
     arguments = parser.parse_args()
     with running_app(stdout=subprocess.DEVNULL) as (address, process):
         server = psutil.Process(process.pid)
         print("gcncore:", asyncio.run(lecture(address, MOVES, 5, arguments.seconds)))
         print(f"Server: {server.memory_info().rss / 1e6:.0f} MB, {sum(server.cpu_times()[:2]):.0f} s of CPU")
-        if not arguments.no_memory:
+    if not arguments.no_memory:
+        with running_app(stdout=subprocess.DEVNULL) as (address, process):
+            server = psutil.Process(process.pid)
             print("MB after every ten more trainings:", *asyncio.run(memory_by_training(address, server)))
     with bare_streamlit() as address:
         print("One bare slider:", asyncio.run(lecture(address, [("", "", "x", 0, 50)], 0, 20)))
