@@ -31,7 +31,7 @@ def read(content, name="corpus.csv"):
     [
         CLEAN,
         TABS,
-        gzip.compress(TABS.encode()),
+        gzip.compress(TABS.encode(), mtime=0),
         CLEAN.encode("utf-16"),
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         "My text corpus\n\n" + CLEAN.replace("soup,food,val\n", "\n,,\nsoup,food,val\n"),
@@ -93,7 +93,7 @@ def test_a_class_seen_only_in_the_test_is_named():
         ("text,label,split\ngoal,a,train\nsoup,b,test\n", "Every training text is of class 'a'"),
         ("text,label,split\ngoal,a,test\nsoup,b,test\n", "No text trains"),
         ("text,label\n" + "".join(f"goal,{n}\n" for n in range(30)), "too many to be classes"),
-        (gzip.compress(CLEAN.encode())[:-12], "damaged or cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged or cut short"),
         (b"PK\x03\x04", "Save the table as CSV"),
     ],
     ids=lambda value: repr(value[:20]),
@@ -106,4 +106,4 @@ def test_refusals(content, message):
 def test_unpacking_stops_at_the_limit(monkeypatch):
     monkeypatch.setattr(limits, "BYTES", replace(limits.BYTES, most=1000))
     with pytest.raises(InputError, match="too large"):
-        read(gzip.compress(CLEAN.encode() * 100))
+        read(gzip.compress(CLEAN.encode() * 100, mtime=0))
