@@ -25,8 +25,7 @@ def look_inside(training: Training) -> Insides:
     weights = dict(network.named_parameters())
     with torch.enable_grad():
         layers = list(network.layers())
-        loss = training.scores.training_loss(layers[-1].index_select(0, network.train_nodes))
-        gradients = torch.autograd.grad(loss, [*layers, *weights.values()])
+        gradients = torch.autograd.grad(_loss(training, layers[-1]), [*layers, *weights.values()])
     names = network.layer_names()
     return Insides(
         dict(zip(names, map(_uncopied, layers), strict=True)),
@@ -40,8 +39,7 @@ def first_gradient(training: Training) -> Floats:
     """That of the first weights, as in `look_inside`, without the memory for every layer's."""
     network = training.network.eval()
     with torch.enable_grad():
-        loss = training.scores.training_loss(network().index_select(0, network.train_nodes))
-        return as_array(torch.autograd.grad(loss, next(network.parameters()))[0])
+        return as_array(torch.autograd.grad(_loss(training, network()), next(network.parameters()))[0])
 
 
 def embedding_and_logits(training: Training) -> tuple[Floats, Floats]:
@@ -49,6 +47,10 @@ def embedding_and_logits(training: Training) -> tuple[Floats, Floats]:
     with torch.no_grad():
         last_two = deque(training.network.eval().layers(), maxlen=2)
     return _uncopied(last_two[0]), _uncopied(last_two[-1])
+
+
+def _loss(training: Training, logits: torch.Tensor) -> torch.Tensor:
+    return training.scores.training_loss(logits.index_select(0, training.network.train_nodes))
 
 
 def _uncopied(result: torch.Tensor) -> Floats:

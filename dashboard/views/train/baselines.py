@@ -35,8 +35,8 @@ def show(setup: Setup, task: Task) -> None:
     words = ["No test nodes for a baseline"]
     found = scores.get(subject)
     if task.majority_accuracy is not None:
-        mlp = f"{found:.1%}" if isinstance(found, float) else "failed" if found else "training…"
-        mlp = "not trained" if lacking and job is None else mlp
+        pending = "training…" if job else "not trained"
+        mlp = f"{found:.1%}" if isinstance(found, float) else "failed" if found else pending
         words = [f"Baselines: MLP {mlp}", f"majority {task.majority_accuracy:.1%}"]
     if mixed := homophily(setup.graph, task.classes):
         words.append(f"homophily {mixed.share:.0%}")
