@@ -12,6 +12,7 @@ Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Numbers = NDArray[np.number[Any]]
 Booleans = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
 Column = NDArray[Any]
 """One value a node: float64 with NaN for a gap, or `str` objects with "" for a gap."""
 

@@ -1,9 +1,10 @@
 """Node attributes: any sequence as a column of numbers or of text, and a column as classes."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import count
 from numbers import Real
 from typing import Any
 
@@ -152,8 +153,10 @@ def tidy_classes(column: Column, marks: Collection[str] | None = None) -> Classe
     if is_numeric(column):
         numbers = numbers_of(column, unknown_marks(column) if marks is None else marks)
         return classes_of(column if numbers is None else numbers)
-    counts = Counter(column.tolist())
-    cells = np.array([cell for cell, _ in counts.most_common()], dtype=object)
+    code_of = defaultdict[str, int](count().__next__)
+    codes = np.fromiter(map(code_of.__getitem__, column.tolist()), np.int64, len(column))
+    commonest = np.argsort(-np.bincount(codes), kind="stable")
+    cells = np.array([*code_of], dtype=object)[commonest]
     marks = unknown_marks(cells) if marks is None else marks
     if (meant := numbers_of(cells, marks)) is None:
         names = dict.fromkeys(["", *map(_spelling, marks)], "")
@@ -166,8 +169,7 @@ def tidy_classes(column: Column, marks: Collection[str] | None = None) -> Classe
             [names.setdefault(_spelling(cell), " ".join(cell.split())) for cell in cells], object
         )
     classes = classes_of(meant)
-    code_of = dict(zip(cells, classes.codes.tolist(), strict=True))
-    return Classes(frozen(np.fromiter(map(code_of.get, column.tolist()), np.int64)), classes.names)
+    return Classes(frozen(classes.codes[np.argsort(commonest)][codes]), classes.names)
 
 
 def _spelling(cell: str) -> str:

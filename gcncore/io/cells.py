@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gcncore.common.arrays import Booleans, Floats, Integers
+from gcncore.common.arrays import Booleans, Bytes, Floats, Integers
 from gcncore.graph.columns import as_text
 
 Cells = Any
@@ -125,21 +125,26 @@ def local_numbers(cells: Cells, decimal: str | None, usual: str, seen: bool = Fa
     """
     if (decimal or usual) == "." and (values := _clean_numbers(cells)) is not None:
         return values, ""
-    encoded = cells.dictionary_encode(null_encoding="encode")
-    values, mark = _as_shown(encoded.dictionary, decimal, usual, seen)
-    values[matches(encoded.dictionary, "[%％]")] /= 100
-    return values[np.asarray(encoded.indices)], mark
+    if cells.type != "string":
+        return plain_numbers(cells), ""
+    cells = cells.fill_null("")
+    if not flags(pc.string_is_ascii(cells)).all():
+        cells = pc.utf8_normalize(cells, "NFKC")  # full-width digits too
+    # A column has many amounts but few shapes, such as $1,101.10, so the rules are put to the shapes.
+    shaped = _with_digits(cells, np.minimum(digits := _digits(cells), ord("1"))).dictionary_encode()
+    shapes, mark = _as_plain(shaped.dictionary, decimal, usual, seen)
+    values = plain_numbers(_with_digits(shapes.take(shaped.indices), digits))
+    values[matches(shaped.dictionary, "%")[np.asarray(shaped.indices)]] /= 100
+    return values, mark
 
 
-def _as_shown(cells: Cells, decimal: str | None, usual: str, seen: bool) -> tuple[Floats, str]:
-    values = plain_numbers(cells)
-    if (decimal or usual) == "." and not np.isnan(values[~is_blank(cells)]).any():
-        return values, ""
-    if not flags(pc.string_is_ascii(cells.fill_null(""))).all():
-        cells = substitute(pc.utf8_normalize(cells, "NFKC"), "^[−–]", "-")  # full-width digits too
-    cells = substitute(substitute(cells, _UNIT, ""), _NEGATIVE, r"-\1\2")
+def _as_plain(cells: Cells, decimal: str | None, usual: str, seen: bool) -> tuple[Cells, str]:
+    """Numbers without units or grouping, and with a decimal point. Every digit is kept, in its order."""
+    if (decimal or usual) == "." and not np.isnan(plain_numbers(filled_cells(cells))).any():
+        return cells, ""
+    cells = substitute(substitute(substitute(cells, "^[−–]", "-"), _UNIT, ""), _NEGATIVE, r"-\1\2")
     spaced = matches(cells, rf"^[-+]?\d{{1,3}}({_SPACED}\d{{3}})+([.,]\d*)?$")
-    cells = pc.if_else(spaced, substitute(cells, _SPACED, ""), cells) if spaced.any() else cells
+    cells = pc.if_else(spaced, substitute(cells, _SPACED, ""), cells)
     either = matches(cells, _EITHER)
     commas = matches(cells, r"^[-+]?[\d.]*,\d+([eE][-+]?\d+)?$")
     points = matches(cells, r"^[-+]?[\d,]*\.\d+$|^[-+]?\d+(,\d{3}){2,}$")
@@ -150,10 +155,29 @@ def _as_shown(cells: Cells, decimal: str | None, usual: str, seen: bool) -> tupl
     )
     group = "." if mark == "," else ","
     grouped = matches(cells, _GROUPED.format(group=group, mark=mark))
-    values = plain_numbers(substitute(cells, ",", ".") if mark == "," else cells)
-    values[grouped] = plain_numbers(substitute(substitute(cells.filter(grouped), rf"\{group}", ""), ",", "."))
+    cells = pc.if_else(grouped, substitute(cells, rf"\{group}", ""), cells)
     doubtful = commas.any() or grouped.any() or (either.any() and not (points & ~either).any())
-    return values, mark if doubtful and not decimal else ""
+    return substitute(cells, ",", ".") if mark == "," else cells, mark if doubtful and not decimal else ""
+
+
+def _text_bytes(cells: Cells) -> tuple[Bytes, Integers]:
+    """The UTF-8 of cells that are all there, and where in it each begins and the last ends."""
+    _, offsets, data = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int32)[cells.offset : cells.offset + len(cells) + 1]
+    return np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]
+
+
+def _digits(cells: Cells) -> Bytes:
+    text = _text_bytes(cells)[0]
+    return text[text - ord("0") < 10]
+
+
+def _with_digits(cells: Cells, digits: Bytes) -> Cells:
+    """The cells with others in place of their digits."""
+    text, bounds = _text_bytes(cells)
+    text = text.copy()
+    text[text - ord("0") < 10] = digits
+    return pa.StringArray.from_buffers(len(cells), pa.py_buffer(bounds), pa.py_buffer(text))
 
 
 def currencies(cells: Cells) -> list[str]:

@@ -38,6 +38,10 @@ def table(columns):
         (["1.234.567", "950", "12.000"], [1234567, 950, 12000]),
         (["1 234 567", "CHF 1'000", "3"], [1234567, 1000, 3]),
         (["1.5", "unknown", "#DIV/0!", ".", "N/A"], [1.5, *[np.nan] * 4]),
+        (["", "NA", *(f"{x / 2} kg" for x in range(12))], [np.nan, np.nan, *np.arange(12) / 2]),
+        ([f"{x},5°C" for x in range(-6, 6)], [x + np.copysign(0.5, x) for x in range(-6, 6)]),
+        (["10 mg", "20 mg"], ["10 mg", "20 mg"]),
+        (["300 g", *(f"{x} kg" for x in range(12))], ["300 g", *(f"{x} kg" for x in range(12))]),
         (["k. A.", *np.arange(9) / 2], [np.nan, *np.arange(9) / 2]),
     ],
 )

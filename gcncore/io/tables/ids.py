@@ -1,6 +1,7 @@
 """Which column holds the ids of a node table, and the join of node tables with the edges."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -100,12 +101,16 @@ def id_column(table: Table, known: Cells) -> str:
     names = list(table.columns)
     named = words.called(names, words.ID)
     others = [*list(without_index(table).columns)[:20], names[-1], names[0]]  # row numbers come last
-    order = dict.fromkeys([*named, *words.called(names, words.NAME), *others])
-    share = {name: (find(known[:100_000], table.columns[name].cast("string")) >= 0).sum() for name in order}
-    best = max(order, key=share.__getitem__)
-    if named and 2 * share[named[0]] > share[best]:
+    order, known = dict.fromkeys([*named, *words.called(names, words.NAME), *others]), known[:100_000]
+
+    @cache
+    def held(name: str) -> int:
+        return int((find(known, table.columns[name].cast("string")) >= 0).sum())
+
+    if named and (2 * held(named[0]) > len(known) or 2 * held(named[0]) > max(map(held, order))):
         return named[0]
-    if rivals := [name for name in order if name != best and share[name] == share[best] > 0]:
+    best = max(order, key=held)
+    if rivals := [name for name in order if name != best and held(name) == held(best) > 0]:
         table.source.note(f"Took {best!r} as the nodes' id, although {rivals[0]!r} fits as well.")
     return best
 

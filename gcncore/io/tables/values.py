@@ -13,6 +13,7 @@ from gcncore.common.messages import counted, some
 from gcncore.graph.vectors import Block, block_of
 from gcncore.io.cells import (
     Cells,
+    currencies,
     find,
     has_fractions,
     is_blank,
@@ -32,6 +33,7 @@ _GAP = (
 _ENTRY = r"(?:[-+]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|na|none|null))"
 _LIST = rf"^(?:{_ENTRY}(?:[,;|\s]+{_ENTRY})*)?$"
 _WRAPPING = r"np\.\w+|^(?:array|tensor|c)\(|,\s*dtype=[\w.]+|[\[\](){}'\"]"
+_MEASUREMENT = r"^[-+−]?\d[\d.,' ]*?([\pL°][\pL°/²³]{0,7})$"
 _FLAGS = {"true": True, "yes": True, "x": True, "false": False, "no": False, "": False}
 _MEMBER = re.compile(r"(.+?)(?:[_=:. -]+(.+)|(\d+))")
 
@@ -49,6 +51,12 @@ def numeric_columns(table: Table, text: Collection[str] = (), *, exact: bool = F
 
 def _numbers(table: Table, name: str, exact: bool) -> Floats | None:
     """Codes like 007, and whole numbers too long for a float, are text."""
+    if not exact and (unit := _unit(table.columns[name])):
+        bare = table.updated({name: substitute(table.columns[name], f" *{re.escape(unit)}$", "")})
+        if bare.share_of_numbers(name) > 0.5 and (values := _numbers(bare, name, exact)) is not None:
+            table.source.note(f"Read {name!r} as numbers, without the unit {unit!r}.")
+            return values
+        return None
     cells = table.columns[name]
     start = table.updated({name: cells[:200].unique()})
     if not start.share_of_numbers(name) and len(start.columns[name]) > 50:
@@ -73,6 +81,15 @@ def _numbers(table: Table, name: str, exact: bool) -> Floats | None:
         table.source.note(f"Took {listed} for gaps among the numbers of {name!r} ({count}).")
     table.source.notes.extend(doubts)
     return values
+
+
+def _unit(cells: Cells) -> str:
+    """What follows the number in every measurement, as in 61.2 kg. A few different ones are categories."""
+    if not matches(cells[:200], _MEASUREMENT).any():
+        return ""
+    measured = cells.filter(matches(cells, _MEASUREMENT)).unique()
+    units = texts(substitute(measured, _MEASUREMENT, r"\1").unique())
+    return units[0] if len(units) == 1 and len(measured) > 10 and not currencies(measured) else ""
 
 
 def _lists_classes(table: Table, name: str) -> bool:
