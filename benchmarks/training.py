@@ -104,8 +104,8 @@ cora, blocks, TUNED = partial(example, "cora"), partial(example, "block-model"),
 ROWS = {
     "cora": Row(
         "GCN, 200 epochs on Cora, with frames",
-        Contender("gcncore", partial(ours, cora), 7),
-        (Contender(TUNED, partial(geometric, cora, GCN), 7),),
+        Contender("gcncore", partial(ours, cora), 15),
+        (Contender(TUNED, partial(geometric, cora, GCN), 15),),
         partial(compare, 0.02),
     ),
     "sweep": Row(

@@ -54,7 +54,8 @@ class Loop(Iterator[int], Generic[Result]):
 
     def run(self, seed_index: int = 0) -> Result:
         """The run so far, whose last frame is of the latest epoch. Taking it changes nothing that follows."""
-        with self._working(), self._looking():
+        with self._working():
+            self._read()
             self._check(self._histories[seed_index])
             if seed_index not in self._snapshots or self._snapshots[seed_index].epochs != self.epoch:
                 self._snapshots[seed_index] = self._make_run(seed_index)

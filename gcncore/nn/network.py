@@ -14,7 +14,7 @@ from gcncore.graph import Graph
 from gcncore.models.catalog import REMEDIES
 from gcncore.models.config import TrainConfig
 from gcncore.nn.sparse import Matrix, Sparse
-from gcncore.nn.weights import Weights
+from gcncore.nn.weights import Part, Weights
 from gcncore.propagation.messages import ACTIVATIONS
 from gcncore.propagation.operators import Operator
 from gcncore.tasks.task import Task
@@ -124,14 +124,16 @@ class Network(Weights):
             Z = remedy.before_activation(layer, Z)
         return Z
 
-    def dropout(self, H: Dropped, rate: float | None = None) -> Dropped:
+    def dropout(self, H: Dropped, rate: float | None = None, part: Part | None = None) -> Dropped:
         """While training, zero some entries and scale up the rest. Only stored values are touched."""
         rate = self.settings.dropout if rate is None else rate
         if not self.training or not rate:
             return H
         if isinstance(H, Sparse):
-            return H.with_values(self.mask(H.values.shape[-1:], rate).mul_(1 / (1 - rate)).mul_(H.values))
-        return H * self.mask(H.shape[-2:], rate).mul_(1 / (1 - rate))
+            return H.with_values(
+                self.mask(H.values.shape[-1:], rate, part).mul_(1 / (1 - rate)).mul_(H.values)
+            )
+        return H * self.mask(H.shape[-2:], rate, part).mul_(1 / (1 - rate))
 
 
 def make_network(

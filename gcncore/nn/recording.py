@@ -17,6 +17,8 @@ from gcncore.spectral.projection import project
 MOST_FRAMES = 60
 MOST_POINTS = 4_000_000
 """Frames × layers × nodes, at 8 bytes each. Layers are thinned first, down to 8, then frames, down to 2."""
+_BATCH_BYTES = 4_000_000
+"""Small layers are projected many in a row, which is a third quicker than one between two epochs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,16 +52,26 @@ class Recorder:
         self.names = ("Input", *(layer_names[l] for l in sorted(self.layers)))
         self.epochs = set(spaced(epochs, max(2, min(MOST_FRAMES, MOST_POINTS // (len(self.names) * n)))))
         self.input = _input_picture(features)
-        self.frames: list[Frame] = []
+        self._frames: list[Frame] = []
+        self._waiting: list[tuple[Floats, Floats, Floats]] = []
+        """A layer, the picture to align it with, and the place for its own."""
+
+    def keep(self, epoch: int, layers: Iterable[Tensor]) -> None:
+        self._frames.append(self.draw(epoch, layers))
 
     def draw(self, epoch: int, layers: Iterable[Tensor]) -> Frame:
-        """A frame aligned with the last one kept. In the first, each layer is aligned with the one before."""
-        pictures = [self.input]
-        for l, layer in enumerate(layers):
-            if l in self.layers:
-                H = layer.cpu().numpy()
-                previous = self.frames[-1].pictures[len(pictures)] if self.frames else pictures[-1]
-                pictures.append(project(H, previous))
+        """A frame aligned with the last one kept. In the first, each layer is aligned with the one before.
+
+        Its pictures are filled in by the time that `fields` returns.
+        """
+        pictures = np.empty((len(self.names), *self.input.shape), np.float32)
+        pictures[0] = self.input
+        for place, layer in enumerate((each for l, each in enumerate(layers) if l in self.layers), start=1):
+            H = layer.cpu().numpy()
+            previous = self._frames[-1].pictures[place] if self._frames else pictures[place - 1]
+            self._waiting.append((H, previous, pictures[place]))
+            if sum(waiting[0].nbytes for waiting in self._waiting) >= _BATCH_BYTES:
+                self._project()
         predictions = (
             H.argmax(axis=1).astype(np.int16) if self.quantity is None else self.quantity.predicted(H)
         )
@@ -67,11 +79,17 @@ class Recorder:
         if self.filtering is not None:
             weights = (self.filtering.stack[l].weights[0] for l in sorted(self.layers))
             responses = np.array([self.filtering.response(each) for each in weights], np.float32)
-        return Frame(epoch, np.stack(pictures), predictions, responses)
+        return Frame(epoch, pictures, predictions, responses)
+
+    def _project(self) -> None:
+        while self._waiting:
+            H, previous, picture = self._waiting.pop(0)
+            picture[:] = project(H, previous)
 
     def fields(self, *extra: Frame) -> dict[str, Any]:
         """The frames kept so far and any others, as fields of a Run."""
-        frames = [*self.frames, *extra]
+        self._project()
+        frames = [*self._frames, *extra]
         fields = {
             "frame_epochs": frozen(np.array([frame.epoch for frame in frames])),
             "layer_names": self.names,

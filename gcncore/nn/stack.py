@@ -11,8 +11,8 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from gcncore.models.catalog import MODELS
 from gcncore.nn.network import Network
+from gcncore.nn.receptive_field import ReceptiveField
 from gcncore.nn.sparse import Matrix, Sparse
 
 
@@ -87,34 +87,39 @@ class Stack(Network):
             root = new.matrix("R") if settings.root_weight else None
             bias = new.starting_at("b", np.zeros(widths[l])) if settings.bias else None
             self.stack.append(Layer(l, weights, root, bias))
-        self._shortcut = OutputShortcut(self) if OutputShortcut.pays(self) else None
+        self._field = ReceptiveField(self) if ReceptiveField.pays(self) else None
 
     def layers(self) -> Iterator[Tensor]:
         return (output for _, output in self.inputs_and_outputs())
 
     def training_outputs(self) -> Tensor:
-        if self._shortcut is None:
+        if self._field is None:
             return super().training_outputs()
-        return deque(self.inputs_and_outputs(self._shortcut.loss_rows), maxlen=1)[0][1]
+        return deque(self.inputs_and_outputs(self._field), maxlen=1)[0][1]
 
-    def inputs_and_outputs(self, rows: list[Sparse] | None = None) -> Iterator[tuple[Matrix, Tensor]]:
-        """The forward pass. With `rows`, the output layer propagates with those rows of its operators."""
-        operators, H = self.operators(), self.features
+    def inputs_and_outputs(self, field: ReceptiveField | None = None) -> Iterator[tuple[Matrix, Tensor]]:
+        """The forward pass. With a `field`, only as much of it as the training nodes' outputs need."""
+        whole = self.operators()
+        H, within, parts = (
+            (field.features, field.operators, field.inputs) if field else (self.features, {}, {})
+        )
         *hidden, last = self.stack
         outputs: deque[Tensor] = deque(maxlen=self.layers_read)
         for layer in hidden:
-            dropped = self.dropout(H) if self.drops_every_input or not outputs else H
-            output = self.activation(self.normalized(layer.number, self.gathered(layer, operators, dropped)))
-            output = self.dropout(output, self.settings.inner_dropout)
+            l = layer.number
+            dropped = self.dropout(H, part=parts.get(l)) if self.drops_every_input or l == 1 else H
+            output = self.activation(self.normalized(l, self.gathered(layer, within.get(l, whole), dropped)))
+            output = self.dropout(output, self.settings.inner_dropout, parts.get(l + 1))
             for remedy in self.remedies:
-                output = remedy.after_activation(layer.number, output, H)
+                output = remedy.after_activation(l, output, H)
             yield H, output
             outputs.append(H := output)
         H = torch.cat([*outputs], dim=-1) if len(outputs) > 1 else H
-        if self._shortcut and isinstance(H, Tensor) and (rows or self._shortcut.is_narrow):
-            yield H, self._shortcut(last, rows or operators, self.dropout(H))
+        dropped = self.dropout(H, part=parts.get(last.number))
+        if self._field and isinstance(dropped, Tensor) and (field or self.width <= 16):
+            yield H, _propagated_first(last, within.get(last.number, whole), dropped)
         else:
-            yield H, self.gathered(last, operators, self.dropout(H))
+            yield H, self.gathered(last, whole, dropped)
 
     def gathered(self, layer: Layer, operators: list[Sparse], H: Matrix) -> Tensor:
         H = cast(Matrix, _BySeed(H)) if isinstance(H, Tensor) and H.ndim == 3 else H
@@ -137,27 +142,11 @@ class _BySeed:
         return torch.bmm(self.H, W)
 
 
-class OutputShortcut:
-    """The one shortcut. An output layer ΣP(HW) + b is also Σ(PH)W + b, and then can leave out rows of P.
+def _propagated_first(layer: Layer, operators: list[Sparse], H: Tensor) -> Tensor:
+    """ΣP(HW) + b as Σ(PH)W + b, which is quicker if P has few rows or a row of H is one line of the cache.
 
-    While it trains it needs only the training nodes' rows, which on Cora saves a fifth of an epoch.
+    It is computed class by class, which suits the softmax that follows. Wᵀ is copied, since MKL can take 20
+    times as long when both factors are transposed views.
     """
-
-    def __init__(self, network: Network) -> None:
-        self.loss_rows = [
-            Sparse.of(P.matrix(network.graph)[network.task.train], network.device)
-            for P in network.config.operators
-        ]
-        self.is_narrow = network.width <= 16
-        """Whether a row of H is one line of the processor's cache, so that this order always pays."""
-
-    @staticmethod
-    def pays(network: Network) -> bool:
-        config, n = network.config, network.graph.node_count
-        plain = MODELS[config.model].passes_messages and not config.remedies and not config.root_weight
-        return plain and network.hidden_layers > 0 and n > max(1000, 4 * len(network.task.train))
-
-    def __call__(self, layer: Layer, operators: list[Sparse], H: Tensor) -> Tensor:
-        """It is computed class by class, which suits both the dense product and the softmax that follows."""
-        terms = [(W.mT @ (P @ H).mT).mT for P, (W,) in zip(operators, layer.weights, strict=True)]
-        return reduce(Tensor.add, terms if layer.bias is None else [*terms, layer.bias])
+    terms = [(W.mT.contiguous() @ (P @ H).mT).mT for P, (W,) in zip(operators, layer.weights, strict=True)]
+    return reduce(Tensor.add, terms if layer.bias is None else [*terms, layer.bias])

@@ -132,7 +132,7 @@ class Training(Loop[Run]):
 
     def _record(self) -> None:
         if self._recorder and self.at_frame:
-            self._recorder.frames.append(self._recorder.draw(self.epoch, self._layers()))
+            self._recorder.keep(self.epoch, self._layers())
 
     def _layers(self) -> Iterator[Tensor]:
         """Those of the latest epoch. The last two were kept when it was scored."""

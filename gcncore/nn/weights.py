@@ -2,12 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.nn import Module, Parameter
+
+
+class Part(NamedTuple):
+    """Some of the `whole` number of rows of a dense matrix, or of the stored values of a sparse one."""
+
+    places: Tensor
+    whole: int
 
 
 class Weights(Module):
@@ -42,14 +50,20 @@ class Weights(Module):
         """A weight drawn evenly from ±√(6 / (rows + columns))."""
         return self.uniform(name, shape, math.sqrt(6 / sum(shape[-2:])), decay)
 
-    def mask(self, shape: Sequence[int], rate: float) -> Tensor:
-        """Ones, each zeroed with chance `rate`. Drawing is slow, so a 64-bit draw decides four of them."""
+    def mask(self, shape: Sequence[int], rate: float, part: Part | None = None) -> Tensor:
+        """Ones, each zeroed with chance `rate`. Drawing is slow, so a 64-bit draw decides four of them.
+
+        A `part` of this shape gets the very draws that it would get within its whole.
+        """
+        shape = (part.whole, *shape[1:]) if part else shape
         size = math.prod(shape)
         draws = torch.empty((*self.batch, -(-size // 4)), dtype=torch.int64, device=self.device)
         for row, generator in zip(draws.unbind() if self.batch else [draws], self.generators, strict=True):
             row.random_(-(2**63), None, generator=generator)
-        uniform = draws.view(torch.int16).narrow(-1, 0, size)
-        return uniform.ge_(round((rate - 0.5) * 2**16)).float().view(*self.batch, *shape)
+        uniform = draws.view(torch.int16)
+        uniform = (uniform.narrow(-1, 0, size) if size % 4 else uniform).view(*self.batch, *shape)
+        uniform = uniform.index_select(len(self.batch), part.places) if part else uniform
+        return uniform.ge_(round((rate - 0.5) * 2**16)).float()
 
     def _register(self, name: str, by_seed: Sequence[ArrayLike], decay: float) -> Tensor:
         values = np.stack([np.atleast_2d(each) for each in by_seed]) if self.batch else by_seed[0]

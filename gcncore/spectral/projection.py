@@ -38,7 +38,8 @@ def project(points: Floats | csr_array, previous: Floats | None = None) -> Float
 def _centred(points: Floats) -> Floats:
     """(X − mean)ᵀ in float64. NumPy works several times as fast along a few long rows."""
     C = np.array(np.transpose(points), dtype=np.float64, order="C")
-    C -= C[:, :1].copy()  # so that equal points give exact zeros
+    if np.asarray(points).dtype != np.float32:  # whose sum is exact in float64 if they are equal
+        C -= C[:, :1].copy()  # so that equal points give exact zeros
     C -= C.mean(axis=1, keepdims=True)
     return C
 
@@ -66,9 +67,11 @@ def _leading_subspace(X: Floats | csr_array) -> Floats:
     Between steps, LU keeps the columns apart as well as QR does, at a fraction of its cost.
     """
     Q = np.random.default_rng(0).standard_normal((X.shape[1], 4 * _AXES))
-    mean = np.asarray(X.mean(axis=0))
+    mean, transposed = np.asarray(X.mean(axis=0)), X.T
     for _ in range(12):
-        Q = lu(X.T @ (X @ Q - mean @ Q), permute_l=True, check_finite=False)[0]
+        Y = X @ Q
+        Y -= mean @ Q
+        Q = lu(transposed @ Y, permute_l=True, overwrite_a=True, check_finite=False)[0]
     return np.linalg.qr(Q).Q
 
 

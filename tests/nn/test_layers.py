@@ -15,8 +15,8 @@ from gcncore.models.catalog import MODELS, REMEDIES
 from gcncore.models.config import TrainConfig, remedies_for
 from gcncore.nn.adam import Adam
 from gcncore.nn.network import make_network
+from gcncore.nn.receptive_field import ReceptiveField
 from gcncore.nn.sparse import Sparse
-from gcncore.nn.stack import OutputShortcut
 from gcncore.propagation.messages import ACTIVATIONS
 from gcncore.propagation.operators import PROPAGATIONS
 from gcncore.tasks.task import make_task
@@ -244,17 +244,26 @@ def test_a_model_agrees_with_pytorch_geometric(case):
     assert_agrees(network, lambda w: geometric(case, graph, X, w))
 
 
-@pytest.mark.parametrize("settings", [{}, {"propagation": "first-order", "bias": True}])
-def test_the_shortcut_gives_the_whole_graphs_training_logits_and_gradients(settings, monkeypatch):
-    A, X = (random_array((1200, width), density=share, rng=0) for width, share in ((1200, 0.002), (50, 0.1)))
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"propagation": "first-order", "bias": True},
+        {"depth": 3, "hidden": 33},
+        {"depth": 6, "inner_dropout": 0.2},
+    ],
+)
+@pytest.mark.parametrize("filled", [0.1, 0.9])
+def test_the_receptive_field_gives_the_whole_graphs_logits_and_gradients(settings, filled, monkeypatch):
+    A, X = random_array((1200, 1200), density=0.002, rng=0), random_array((1200, 50), density=filled, rng=0)
     graph, config = (
         Graph.from_scipy(A, X > 0, np.arange(1200) % 3),
         TrainConfig(labels_per_class=10, **settings),
     )
     short, _ = build(graph, config)
-    monkeypatch.setattr(OutputShortcut, "pays", lambda _: False)
+    monkeypatch.setattr(ReceptiveField, "pays", lambda _: False)
     whole, _ = build(graph, config)
-    assert short._shortcut.is_narrow
+    assert len(short._field.operators) == min(short.settings.depth, 3)
     torch.testing.assert_close(short.eval()(), whole.eval()())
     logits = short.train().training_outputs(), whole.train()()[whole.task.train.tolist()]
     gradients = (

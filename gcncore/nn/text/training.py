@@ -92,7 +92,7 @@ def _finish(
         if watcher and recorder and (epoch in recorder.epochs or training.finished):
             latest = training.run().epochs
             with torch.no_grad():
-                recorder.frames.append(recorder.draw(latest, (H[:D] for H in network.eval().layers())))
+                recorder.keep(latest, (H[:D] for H in network.eval().layers()))
             watcher(so_far())
         progress(epoch / max(most, 1), f"Epoch {epoch} of at most {most}")
     return so_far()
