@@ -27,12 +27,18 @@ def recurrence(operator: Operator, start: Floats) -> Iterator[tuple[float, float
     before, now, beta = np.zeros(len(start)), start / np.linalg.norm(start), 0.0
     while True:
         after = operator(now)
-        after -= beta * before
-        alpha = float(now @ after)
-        after -= alpha * now
-        beta = float(np.linalg.norm(after))
+        before *= beta
+        after -= before
+        alpha = _dot(now, after)
+        after -= np.multiply(alpha, now, out=before)
+        beta = _dot(after, after) ** 0.5
         yield alpha, beta
-        before, now = now, after / beta
+        before, now = now, np.divide(after, beta, out=after)
+
+
+def _dot(x: Floats, y: Floats) -> float:
+    """Not by BLAS, whose threads go on spinning afterwards, on cores that the next product needs."""
+    return float(np.einsum("i,i", x, y))
 
 
 def highest(

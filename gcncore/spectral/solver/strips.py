@@ -10,6 +10,7 @@ from scipy.sparse import coo_array, csr_array, diags_array
 from gcncore.common.arrays import Floats
 
 _ROWS = 2**16
+"""In the mean. No strip has over twice as many rows, or over twice its share of the entries."""
 
 
 class Strips:
@@ -23,8 +24,8 @@ class Strips:
 
     def __init__(self, matrix: csr_array) -> None:
         n, self.nnz = matrix.shape[0], matrix.nnz
-        shares = np.linspace(0, self.nnz, -(-n // _ROWS) + 1)[1:-1]
-        cuts = np.unique([0, *np.searchsorted(matrix.indptr, shares), n])
+        work = matrix.indptr / self.nnz + np.arange(n + 1) / n
+        cuts = np.unique(np.searchsorted(work, np.linspace(0, 2, -(-n // _ROWS) + 1)))
         self._diagonal = matrix.diagonal()
         rest = csr_array(matrix - diags_array(self._diagonal))
         self._strips = [(slice(*span), rest[slice(*span)].tocsc().tocoo()) for span in pairwise(cuts)]
