@@ -168,6 +168,15 @@ def test_repeats_among_simple_eigenvalues_are_found(build, monkeypatch, method):
     assert np.bincount(s.eigenspaces).max() == 5
 
 
+@pytest.mark.parametrize("kind", ["combinatorial", "symmetric"])
+@pytest.mark.parametrize("name", ["scale-free", "wheel", "path"])
+def test_single_precision_lowers_no_gain(build, name, kind):
+    problem = eigenproblem(build(HARD[name]()), kind)
+    operator, U = polynomial(problem, 8, lambda work: None), np.linalg.eigh(problem.matrix.toarray())[1]
+    raised = np.array([u @ operator.from_above(u) - u @ operator(u) for u in U.T[1:20]])
+    assert ((raised > 0) & (raised < 0.05)).all()
+
+
 def test_strips_give_the_same_product_on_any_number_of_threads(build, monkeypatch):
     L, x = laplacian(build(HARD["wheel"]())), np.random.default_rng(0).standard_normal(330)
     monkeypatch.setattr(strips, "_ROWS", 50)

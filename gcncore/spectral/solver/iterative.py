@@ -6,6 +6,7 @@ number of modes wanted, and `spend`, which it calls with roughly the multiplicat
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
@@ -25,7 +26,7 @@ Transform = Callable[[Problem, int, Spend], Operator]
 SHIFT = 1e-13
 """The share of λmax that is added to the diagonal, so that round-off leaves every pivot positive."""
 
-_STEEPNESS = 1.3
+_STEEPNESS = 1.1
 """The polynomial climbs to about cosh(2 × this). Steeper means fewer Lanczos steps, but more products."""
 
 
@@ -64,18 +65,34 @@ def polynomial(problem: Problem, count: int, spend: Spend) -> Operator:
     L = Strips(problem.matrix)
     lowest, cut, top = _landmarks(problem, L, count, spend)
     degree = int(np.clip(_STEEPNESS * np.sqrt((top - cut) / (cut - lowest)), 3, 200)) | 1
-    twice = Strips(((top + cut) * eye_array(problem.size) - 2 * problem.matrix) * (2 / (top - cut)))
-    entries = twice.nnz
+    scale, shift = -4 / (top - cut), 2 * (top + cut) / (top - cut)
+    return _Chebyshev(
+        {each: L.affine(scale, shift, each) for each in (np.float32, np.float64)}, degree, spend
+    )
 
-    def apply(x: Floats) -> Floats:
-        before, now = x.copy(), twice @ x
+
+@dataclass(frozen=True, eq=False)
+class _Chebyshev:
+    twice: dict[type[np.floating], Strips]
+    """By precision: 2M, where M is L with the unwanted eigenvalues moved to within ±1."""
+    degree: int
+    spend: Spend
+
+    def __call__(self, x: Floats, precision: type[np.floating] = np.float64) -> Floats:
+        twice, before = self.twice[precision], x.astype(precision)
+        now = twice @ before
         now /= 2
-        for _ in range(degree - 1):
-            spend(entries)
+        for _ in range(self.degree - 1):
+            self.spend(twice.nnz)
             before, now = now, twice.product_less(now, before)
         return np.asarray(now - x)
 
-    return apply
+    def from_above(self, x: Floats) -> Floats:
+        """A third quicker, in single precision, with every gain raised by more than round-off can lower it.
+
+        Near the cut, the polynomial's slope is within a small multiple of its degree squared (Markov).
+        """
+        return self(x, np.float32) + 8 * self.degree**2 * float(np.finfo(np.float32).eps) * x
 
 
 def _landmarks(problem: Problem, L: Strips, count: int, spend: Spend) -> tuple[float, float, float]:
@@ -219,13 +236,13 @@ def _with_all_repeats(problem: Problem, operator: Operator, count: int) -> Modes
     random = np.random.default_rng(0)
     values: Floats = np.empty(0)
     vectors: Floats = np.empty((problem.size, 0))
-    spare = vectors.T
+    spare, ceiling = vectors.T, operator.from_above if isinstance(operator, _Chebyshev) else operator
     for _ in range(2 * count + 10):
         known, lacking = np.vstack([problem.null, vectors.T]), count - len(values)
         if len(known) == problem.size:
             return values, vectors
         floor = None if lacking else (1 - 1e-6) * float(known[-1] @ operator(known[-1]))
-        if floor and len(spare) and nothing_above(floor, operator, np.vstack([known, spare]), random):
+        if floor and len(spare) and nothing_above(floor, ceiling, np.vstack([known, spare]), random):
             return values, vectors
         found, directions, spare = _search(problem, operator, known, lacking or count, floor, random)
         if not lacking and not (found < values[-1] * (1 - EQUAL)).any():

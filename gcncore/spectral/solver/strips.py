@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from itertools import pairwise
 
 import numpy as np
@@ -33,8 +34,18 @@ class Strips:
         threads = min(len(self._strips), int(allowed) if allowed.isdecimal() else os.cpu_count() or 1)
         self._map = ThreadPoolExecutor(threads).map if threads > 1 else map
 
+    def affine(self, scale: float, shift: float, dtype: type[np.floating]) -> "Strips":
+        """scale × M + shift × I, in that precision."""
+        other = copy(self)
+        other._diagonal = (scale * self._diagonal + shift).astype(dtype)
+        other._strips = [
+            (rows, coo_array(((scale * strip.data).astype(dtype), strip.coords), shape=strip.shape))
+            for rows, strip in self._strips
+        ]
+        return other
+
     def __matmul__(self, x: Floats) -> Floats:
-        return self.product_less(x, np.zeros(len(x)))
+        return self.product_less(x, np.zeros_like(x))
 
     def product_less(self, x: Floats, y: Floats) -> Floats:
         """Mx − y, written over y."""
