@@ -2,7 +2,10 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import wraps
+from inspect import unwrap
+from typing import Any
 
 import click
 from streamlit import config, net_util
@@ -11,6 +14,7 @@ from streamlit.errors import StreamlitInvalidLayoutContextError as LostContainer
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
+from streamlit.runtime.state import SessionState
 from streamlit.web import cli
 
 from gcncore.common.messages import InputError
@@ -47,6 +51,18 @@ def without_yielding() -> Iterator[None]:
         yield
     finally:
         fields["_yield_callback"] = usual
+
+
+def around_callbacks(context: Callable[[], AbstractContextManager[None]]) -> None:
+    """From now on, each rerun takes in the widgets' values and calls their callbacks within this context."""
+    usual = unwrap(SessionState.on_script_will_rerun)
+
+    @wraps(usual)
+    def within(*arguments: Any, **options: Any) -> None:
+        with context():
+            usual(*arguments, **options)
+
+    SessionState.on_script_will_rerun = within  # type: ignore[method-assign]
 
 
 def is_chosen(option: str) -> bool:

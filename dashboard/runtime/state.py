@@ -12,7 +12,7 @@ from weakref import WeakSet
 
 import streamlit as st
 
-from dashboard.runtime.internals import without_yielding
+from dashboard.runtime.internals import around_callbacks, without_yielding
 from dashboard.runtime.jobs import while_open
 from dashboard.runtime.shelf import (
     GRAPH,
@@ -235,9 +235,12 @@ def held_in(store: Store, key: str, make: Callable[[], T]) -> T:
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """For what the browser says only once. A newer rerun waits for this, and does not cut it short."""
+    """For what the browser says only once, as to every callback. A newer rerun waits for this to end."""
     with without_yielding(), of_visit("hearing", RLock):
         yield
+
+
+around_callbacks(uninterrupted)
 
 
 def own_session() -> Session:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from dashboard.charts.base import Figure
 from dashboard.runtime.shown import shown
-from dashboard.runtime.state import offstage_progress, uninterrupted
+from dashboard.runtime.state import offstage_progress
 from dashboard.widgets.assets import address, as_json, component
 from gcncore.visual.export.figures import packed, plain, title_of
 
@@ -33,7 +33,6 @@ def show(
     An entry that is a list changes that many of the last traces.
     """
 
-    @uninterrupted()
     def clicked() -> None:
         if on_click and (point := st.session_state[f"chart:{key}"].get("click")):
             on_click(point["x"], point["y"])

@@ -19,7 +19,6 @@ from dashboard.runtime.state import (
     own_session,
     plain_name,
     session,
-    uninterrupted,
 )
 from gcncore.common.limits import Parameter
 from gcncore.common.messages import InputError
@@ -113,7 +112,6 @@ def bound(
         st.session_state[key], worded[key] = value, wording
     last = value
 
-    @uninterrupted()
     def hear() -> None:
         """A browser that is behind may report a widget that has gone, or an option by its earlier text.
 

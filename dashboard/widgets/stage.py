@@ -9,7 +9,7 @@ import streamlit as st
 
 from dashboard.runtime.internals import is_bystander
 from dashboard.runtime.shown import FRAME, shown
-from dashboard.runtime.state import held, of_visit, offstage_progress, session, uninterrupted
+from dashboard.runtime.state import held, of_visit, offstage_progress, session
 from dashboard.widgets.assets import component
 from gcncore.visual.encoding import encode
 from gcncore.visual.scene import Camera, Scene
@@ -45,7 +45,6 @@ def show(
     if not editing:  # the editor frames a drawing in its own way
         handlers["camera"] = partial(_aim, key, scene.graph.structure_digest)
 
-    @uninterrupted()
     def dispatch() -> None:
         handled: dict[str, int] = of_visit("stage events", dict)
         before = handled.get(key, 0)

@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import streamlit as st
+from streamlit.testing.v1 import AppTest
 
 import dashboard
 
@@ -17,3 +18,21 @@ def test_only_one_module_reaches_into_streamlit():
             for name in {*re.findall(r"(?<![\w.])st\.(\w+)", source)} - PUBLIC_MODULES:
                 assert not name.startswith("_"), path
                 assert not isinstance(getattr(st, name), type(re)), (path, name)
+
+
+def test_a_callback_that_a_newer_rerun_overtakes_runs_to_its_end():
+    def script():
+        import streamlit as st
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        from dashboard.runtime.state import held
+
+        def overtaken():
+            get_script_run_ctx().script_requests.request_stop()
+            held("clicks", list).append("heard")
+
+        st.button("Click", on_click=overtaken)
+
+    app = AppTest.from_function(script).run()
+    app.button[0].click().run()
+    assert app.session_state["held:clicks"] == ["heard"]

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from dashboard.runtime.state import held, offstage_progress, uninterrupted
+from dashboard.runtime.state import held, offstage_progress
 from dashboard.widgets import controls
 from dashboard.widgets.assets import component
 from gcncore.common.arrays import Floats
@@ -37,7 +37,6 @@ def show(largest: float, eigenvalues: Floats | None, share: float) -> None:
         return
     last: dict[str, int] = held("curve", dict)
 
-    @uninterrupted()
     def hear() -> None:
         if stroke := st.session_state["curve"].get("stroke"):
             last["serial"] = stroke["serial"]
