@@ -3,7 +3,6 @@
 Run it from the checkout as `python -m benchmarks.app`, with the dev extra and Chromium.
 """
 
-import shutil
 import statistics
 import time
 from pathlib import Path
@@ -14,7 +13,7 @@ import psutil
 from playwright.sync_api import expect, sync_playwright
 
 import gcncore as gc
-from tests.browser.driver import App, running_app
+from tests.browser.driver import App, chromium, running_app
 
 FRAME_RATE = """async ({ stage }) => {
   const { transport } = stage;
@@ -153,7 +152,7 @@ def plotly_frame_rate(browser, graph: gc.Graph) -> float:
 
 def main() -> None:
     with sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = chromium(driver)
         print("Command to first picture:", spread([start_time(browser) for _ in range(7)]))
         with running_app() as (address, process):
             sizes = []

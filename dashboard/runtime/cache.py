@@ -161,8 +161,8 @@ def _show_progress(key: Hashable, job: Job[Any], doing: str) -> None:
     bar = row.progress(job.share, f"{doing}…")
     row.button("Stop", key=f"stop:{id(job)}", on_click=decline)
     while not job.wait(0.1):
+        bar.progress(job.share, f"{job.message if job.place else doing}…")  # a click ends the rerun here
         _asked_at[key] = time.monotonic()
-        bar.progress(job.share, f"{job.message if job.place else doing}…")
     slot.empty()
 
 

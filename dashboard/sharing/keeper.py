@@ -33,6 +33,7 @@ MOST_BYTES = 100 * MB
 """Of an item, and of a parcel. As text it must fit into one of Streamlit's messages."""
 _MOST_RESULT_BYTES = 300 * MB
 """Once a visit holds this much, it fetches no older results."""
+_LARGE_BYTES = 20 * MB
 _MOST_LISTED = 5000
 _LISTED = {"id": str, "kind": str, "title": str, "detail": str, "topic": str, "version": str, "size": int}
 _MALFORMED = KeyError, TypeError, ValueError, AttributeError, RecursionError
@@ -49,6 +50,7 @@ class Tab:
     told: object = None
     """The business of the last parcel."""
     nudges: int = 0
+    page_waits: bool = False
     inherited: list[str] = field(default_factory=list)
     """The keys of the storage of version 1 whose content is on the shelf."""
 
@@ -95,8 +97,12 @@ def tab() -> Tab:
 
 
 def exchange() -> None:
-    """Before the page, so that what a click made is safe however long the page takes."""
+    """Before the page, so that what a click made is safe however long the page takes.
+
+    Only a large result is left until after it, since packing that would delay the answer to Stop.
+    """
     _hear()
+    tab().page_waits = True
     _exchange()
     own_session().topics.clear()
 
@@ -106,17 +112,20 @@ def _exchange() -> None:
     if _hear():
         st.rerun()
     here = tab()
+    page_waits, here.page_waits = here.page_waits, False
     problems = sum(bool(item.problem) for item in here.visitor.items.values())
     unsent = here.business()[0]
     here.packed = {item.version: here.packed[item.version] for item in unsent if item.version in here.packed}
     files = downloads.outbox()
     parts = [({"file": name, "version": version}, data) for version, (name, data) in files.items()]
-    for item in unsent:
+    later = [item for item in unsent if page_waits and item.version not in here.packed and _is_large(item)]
+    for item in (item for item in unsent if item not in later):
         if sum(len(data) for _, data in parts) < MOST_BYTES // 2 and (data := _packed(here, item)):
             parts.append(({name: getattr(item, name) for name in (*_LISTED, "stored", "time")}, data))
     if problems != sum(bool(item.problem) for item in here.visitor.items.values()):
         st.rerun()
-    here.told = told = here.business()[1]
+    told = here.business()[1]
+    here.told = None if later else told
     header = told | {
         "owner": here.visitor.token,
         "greet": not (here.visitor.greeted or st.context.is_embedded),  # a page's frames would share a tab
@@ -137,6 +146,10 @@ def note_tab() -> None:
         kept["tab"] = {"graph": own and own.id, "lesson": now.item and now.item.id}
     data = {"owner": here.visitor.token, "kept": kept, "toured": not now.tour_offered, "nudges": here.nudges}
     component("page/tab.js")(key="tab", data=as_json(data), on_connected_change=lambda: None)
+
+
+def _is_large(item: Item) -> bool:
+    return item.kind == RESULT and size_of(item.value) > _LARGE_BYTES
 
 
 def _packed(here: Tab, item: Item) -> bytes | None:

@@ -21,7 +21,7 @@ from gcncore.graph.value import PREPARATIONS
 from gcncore.models.catalog import MODELS, REMEDIES
 from gcncore.models.config import CHOICES, PARAMETERS, SWITCHES, TrainConfig, remedies_for
 from gcncore.tasks.task import Split, Task, make_task
-from gcncore.visual.replay import CLICKED, label_title, target_colouring, training_mark
+from gcncore.visual.replay import CLICKED, label_title, target_colouring, training_marks
 from gcncore.visual.scene import Colouring, Mark, Panel, Scene
 
 DEVICES = {"auto": "GPU if there is one", "cpu": "CPU", "cuda": "GPU (CUDA)"}
@@ -178,9 +178,12 @@ def show_labels(setup: Setup, task: Split | None, key: str, *, share: float = 1)
         colouring = target_colouring(title, task)
     elif config.labels and config.labels in graph.attributes:
         colouring = Colouring.of_classes(title, classes_of(graph.attributes[config.labels]))
-    chosen = Mark(
-        "training node", "ring", np.isin(np.array(graph.ids, dtype=object), config.train_nodes or ())
-    )
-    panel = Panel(colouring, marks=(training_mark(graph, task) if task else chosen,))
+    if task:
+        marks = training_marks(graph, task)
+    else:
+        marks = (
+            Mark("training node", "ring", np.isin(np.array(graph.ids, object), config.train_nodes or ())),
+        )
+    panel = Panel(colouring, marks=marks)
     scene = Scene(graph, results.layout(graph), (panel,), description="The labels and the training nodes")
     stage.show(scene, key, share=share, on={"node": setup.click} if setup.clicks else None)

@@ -194,7 +194,7 @@ class Graph:
         """The weight of each row of `edges`."""
         return frozen(np.asarray(triu(self.adjacency).data))
 
-    @property
+    @cached_property
     def weighted(self) -> bool:
         return bool((self.adjacency.data != 1).any())
 

@@ -14,7 +14,10 @@ from gcncore.visual.scene import Colouring, Mark, Panel, Scene, Timeline
 
 CLICKED = "(clicked)"
 """The attribute that holds labels which were given by clicking."""
-_MOST_CROSSED = 600
+_MOST_CROSSED, _MOST_RINGED = 600, 1000
+"""More marks would hide the colours."""
+_ENOUGH_NODES = 50_000
+"""For a median and a quantile."""
 FAR_SHARE = 0.03
 _DAMPING = 0.15
 AXES = ("principal plane, axis 1", "axis 2")
@@ -61,7 +64,7 @@ def panel(graph: Graph, run: Run, positions: Floats, predictions: Column, look: 
         colouring = replace(colouring, title="predicted", values=predictions)
     if graph.node_count > MANY_NODES and not look.true_distances:
         positions, title = drawn_closer(positions), f"{title} (far {FAR_SHARE:.0%} drawn closer)"
-    marks = [training_mark(graph, run)]
+    marks = [*training_marks(graph, run)]
     if graph.node_count <= _MOST_CROSSED and run.values is None:
         marks.append(Mark("wrong", "cross", (predictions != codes) & (codes >= 0)))
     return Panel(colouring, title, positions, refit=not look.fixed_axes, axes=AXES, marks=tuple(marks))
@@ -75,8 +78,10 @@ def target_colouring(title: str, split: Split) -> Colouring:
     )
 
 
-def training_mark(graph: Graph, split: Split) -> Mark:
-    return Mark("training node", "ring", np.bincount(split.train, minlength=graph.node_count) > 0)
+def training_marks(graph: Graph, split: Split) -> tuple[Mark, ...]:
+    if len(split.train) > _MOST_RINGED:
+        return ()
+    return (Mark("training node", "ring", np.bincount(split.train, minlength=graph.node_count) > 0),)
 
 
 def label_title(config: TrainConfig) -> str:
@@ -94,9 +99,13 @@ def drawn_closer(positions: Floats) -> Floats:
     >>> drawn_closer(points)[[10, 100], 0].round().tolist()
     [-40.0, 83.0]
     """
-    centre = np.median(positions, axis=-2, keepdims=True)
-    offsets = positions - centre
-    r = np.hypot(offsets[..., 0], offsets[..., 1])
-    R = np.quantile(r, 1 - FAR_SHARE, axis=-1, keepdims=True)
-    excess = np.divide(r, R, out=np.ones_like(r), where=(r > R) & (1e-6 * r < R))
-    return np.asarray(centre + offsets * ((1 + _DAMPING * np.log(excess)) / excess)[..., None])
+    some = slice(None, None, 1 + positions.shape[-2] // _ENOUGH_NODES)
+    drawn = np.array(positions, order="C")
+    for picture in drawn.reshape(-1, *drawn.shape[-2:]):
+        centre = np.median(picture[some], axis=0)
+        r = np.hypot(picture[:, 0] - centre[0], picture[:, 1] - centre[1])
+        R = np.quantile(r[some], 1 - FAR_SHARE)
+        far = np.flatnonzero((r > R) & (1e-6 * r < R))
+        excess = r[far, None] / R
+        picture[far] = centre + (picture[far] - centre) * (1 + _DAMPING * np.log(excess)) / excess
+    return drawn

@@ -1,12 +1,11 @@
 """The real app on loopback, and a real Chromium to use it with."""
 
 import os
-import shutil
 
 import playwright.sync_api as playwright
 import pytest
 
-from tests.browser.driver import App, running_app
+from tests.browser.driver import App, chromium, running_app
 
 
 @pytest.fixture(scope="session")
@@ -17,11 +16,9 @@ def server():
 
 @pytest.fixture(scope="session")
 def browser():
-    found = map(shutil.which, ("chromium-headless-shell", "chromium", "google-chrome"))  # the lightest first
-    path = os.environ.get("GCNCORE_CHROMIUM") or next(filter(None, found), None)
     with playwright.sync_playwright() as driver:
         try:
-            browser = driver.chromium.launch(executable_path=path)
+            browser = chromium(driver)
         except playwright.Error:
             missing = pytest.fail if os.environ.get("CI") else pytest.skip
             missing("no Chromium: put it on PATH, or run `playwright install chromium`")

@@ -1,5 +1,7 @@
 """Starts the app, and works it as a user would."""
 
+import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,6 +13,12 @@ from playwright.sync_api import expect
 
 PATIENCE = 40_000
 expect.set_options(timeout=PATIENCE)
+
+
+def chromium(driver):
+    found = map(shutil.which, ("chromium-headless-shell", "chromium", "google-chrome"))  # the lightest first
+    path = os.environ.get("GCNCORE_CHROMIUM") or next(filter(None, found), None)
+    return driver.chromium.launch(executable_path=path)
 
 
 def running_app(*arguments, port=0, **options):

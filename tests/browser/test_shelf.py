@@ -183,6 +183,14 @@ def test_a_training_is_found_again_and_goes_on_from_a_stop(visit):
     expect(stopped).to_contain_text(f"after {reached + 1} epoch")
 
 
+def test_a_large_run_is_stored_without_a_further_click(visit):
+    app = visit(
+        "train?version=2&train.gcn.epochs=1&train.gcn.hidden=256&train.gcn.depth=48&train.gcn.root_weight=true"
+    )  # 24 MB
+    app.press("Start")
+    until_listed(app, "Run on Karate club: gcn, depth 48, hidden 256")
+
+
 def test_a_verdict_outlasts_another_graphs_and_opens_once_from_a_workspace(visit):
     query = "depth?version=2&depth.tab=verdict&depth.layers=3&sweep.seeds=1&train.gcn.epochs=3"
     app = visit(query)

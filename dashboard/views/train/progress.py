@@ -76,18 +76,19 @@ def invite(bench: Bench, action: str = "Press Start.") -> None:
     left, right = stage.beside(1 if own else 1.45)
     with left:
         tasks.show_labels(setup, task, "train", share=SHARE)
+    nodes = "ringed nodes" if task and replay.training_marks(setup.graph, task) else "chosen nodes"
     if task and own:
         with right:
             summary.show(setup.graph, task, SHARE)
         words = (
-            f"The {len(task.train):,} ringed nodes train the model, which is scored by "
+            f"The {len(task.train):,} {nodes} train the model, which is scored by "
             f"{METRICS[task.metric].title}. Correct the target, features or split in the sidebar. {action}"
         )
     elif task:
         with right:
             chart.show(learning.split(task), "split", share=SHARE)
         words = (
-            f"Only the {len(task.train):,} ringed nodes show the model their labels; the edges must carry "
+            f"Only the {len(task.train):,} {nodes} show the model their labels; the edges must carry "
             f"them to the other {setup.graph.node_count - len(task.train):,}. {action}"
         )
     elif setup.clicks:
