@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 MOST_BYTES = 400 * 2**20
 _INSTANT_SECONDS, _QUIET_SECONDS = 0.02, 0.5
+_PAINTING_SECONDS = 0.2
+"""How long work that is done ahead leaves the cores to the page that started it, and to its browser."""
 
 
 class StoppedError(InputError):
@@ -75,9 +77,14 @@ def computed(
 
 def ahead(key: Hashable, work: Callable[[Progress], object]) -> None:
     """Start work that nobody waits for yet. It goes on while this visitor's tab is open."""
+
+    def soon(progress: Progress) -> object:
+        time.sleep(_PAINTING_SECONDS)
+        return work(progress)
+
     with _lock:
         if key not in _results and key not in _declined():
-            _job_for(key, work, while_open())
+            _job_for(key, soon, while_open())
 
 
 def peek(key: Hashable) -> Any:

@@ -105,9 +105,15 @@ def series_within(filter: Response, largest: float, tolerance: float = TOLERANCE
 def _measured(filter: Response, largest: float, c: Floats) -> Series:
     """Compared at even steps of θ that include λ = 0, where a very narrow response may have all its gain."""
     steps = 8192 * (1 + len(c) // 1024)
-    g = gains(filter, largest * np.sin(np.linspace(np.pi / 2, 0, steps + 1)) ** 2)
+    g = gains(filter, largest * _even_in_angle(steps))
     p = np.fft.rfft(c, 2 * steps).real
     return Series(frozen(c), largest, float(np.abs(p - g).max()), float(np.abs(g).max()))
+
+
+@lru_cache(maxsize=8)
+def _even_in_angle(steps: int) -> Floats:
+    """λ/λmax from 1 down to 0."""
+    return frozen(np.sin(np.linspace(np.pi / 2, 0, steps + 1)) ** 2)
 
 
 @dataclass(frozen=True, eq=False)
