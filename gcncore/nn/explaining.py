@@ -89,7 +89,7 @@ def run_layers(graph: Graph, run: Run) -> list[Measured]:
         for l, name in enumerate(network.propagated_layers(), start=1):
             H, own = by_name[name], tuple(weights[each] for each in network.matrices.get(l, ()))
             traced.append(Traced(name, H.detach(), torch.autograd.graph.get_gradient_edge(H), own))
-        return as_layers(traced, Scores(run, network.device).training_loss(H))
+        return as_layers(traced, Scores(run, network.device).training_loss(by_name["Output"]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,7 @@ from gcncore import nn
 from gcncore.models.catalog import MODELS
 from gcncore.models.script import script
 from gcncore.nn.explaining import predictions_on, restored, saliency
+from gcncore.nn.training import Training
 from gcncore.propagation.operators import renormalized
 from gcncore.tasks.task import task_of
 
@@ -185,7 +186,14 @@ def test_every_models_sensitivity_is_its_jacobians(blocks, model):
 
     J = torch.autograd.functional.jacobian(output, inputs_of(blocks, run)[0])
     np.testing.assert_allclose(nn.sensitivity(run, blocks, node=5), J.norm(dim=(0, 2)), rtol=1e-3, atol=1e-7)
-    assert np.isfinite(nn.probe(run, blocks).feature_gradient).tolist() == [True] * 2
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_runs_probe_has_the_gradients_of_its_training_loss(blocks, model):
+    training = Training(blocks, gc.TrainConfig(model=model, depth=3, epochs=0), "cpu", record=False)
+    report, gradients = nn.probe(training.run(), blocks), training.insides().activation_gradients
+    expected = [np.linalg.norm(gradients[name]) for name in training.network.propagated_layers()]
+    np.testing.assert_allclose(report.feature_gradient, expected, rtol=1e-4)
 
 
 def test_a_run_predicts_on_an_edited_graph():
