@@ -62,7 +62,6 @@ class Network(Weights):
         X = task.features
         mostly_full = X.nnz > X.shape[0] * X.shape[1] / 2
         self.features: Matrix = self.tensor(X.toarray()) if mostly_full else Sparse.of(X, device)
-        self._train_nodes = torch.tensor(task.train, device=device)
         self.feature_count, self.class_count = X.shape[1], task.output_width
         self.hidden_layers, self.width = self.settings.depth - 1, self.settings.hidden * self.settings.heads
         """How many layers the remedies act on, and how wide those are. `build` may change both."""
@@ -103,9 +102,9 @@ class Network(Weights):
     def forward(self) -> Tensor:
         return deque(self.layers(), maxlen=1)[0]
 
-    def training_outputs(self) -> Tensor:
+    def training_outputs(self, train_nodes: Tensor) -> Tensor:
         """The outputs' rows for the training nodes, which are all that the loss reads."""
-        return self.forward().index_select(-2, self._train_nodes)
+        return self.forward().index_select(-2, train_nodes)
 
     @cached_property
     def _whole_operators(self) -> list[Sparse]:

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from scipy.special import entr
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from gcncore.common.arrays import Floats, frozen
 from gcncore.tasks.splits import PARTS, TRAIN, VALIDATION
@@ -31,7 +32,10 @@ class Scores:
         self.weights = torch.tensor(np.concatenate(weights), dtype=torch.float32, device=device)
         self.train_nodes, self.train_labels = self.nodes[: len(split.train)], self.labels[: len(split.train)]
         self._parts = torch.tensor(np.repeat(np.eye(3), sizes, axis=0), device=device)
-        self._shares = -self.weights[: len(split.train)] / len(split.train)
+        shares = np.zeros(split.output_width)
+        shares[split.classes.codes[split.train] if split.values is None else [0] * sizes[0]] = weights[0]
+        self._shares = torch.tensor(shares / sizes[0], dtype=torch.float32, device=device)
+        """By class, or for a quantity: what the loss of one training node counts for."""
 
     def training_loss(self, outputs: Tensor) -> Tensor:
         """The `loss`, from every node's outputs."""
@@ -42,9 +46,11 @@ class Scores:
 
         The losses of batched seeds add up, so each has the gradient that it would have alone.
         """
-        return (self._fit(training_outputs.mT, self.train_labels) * self._shares).sum()
+        if self.is_quantity:
+            return -(self._fit(training_outputs.mT, self.train_labels) * self._shares).sum()
+        labels = self.train_labels.expand(training_outputs.shape[:-1]).flatten()
+        return cross_entropy(training_outputs.flatten(0, -2).float(), labels, self._shares, reduction="sum")
 
-    @torch.inference_mode()
     def totals(self, outputs: Tensor) -> Tensor:
         """Seed × 3 × part: the sums over the nodes of minus the loss, of the metric's credit, and of hits."""
         Z = outputs.mT.contiguous().index_select(-1, self.nodes)

@@ -1,7 +1,7 @@
 """The one layer stack. A model gives it the equation of a layer, and it does all the rest."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, cast
@@ -92,9 +92,9 @@ class Stack(Network):
     def layers(self) -> Iterator[Tensor]:
         return (output for _, output in self.inputs_and_outputs())
 
-    def training_outputs(self) -> Tensor:
+    def training_outputs(self, train_nodes: Tensor) -> Tensor:
         if self._field is None:
-            return super().training_outputs()
+            return super().training_outputs(train_nodes)
         return deque(self.inputs_and_outputs(self._field), maxlen=1)[0][1]
 
     def inputs_and_outputs(self, field: ReceptiveField | None = None) -> Iterator[tuple[Matrix, Tensor]]:
@@ -117,7 +117,8 @@ class Stack(Network):
         H = torch.cat([*outputs], dim=-1) if len(outputs) > 1 else H
         dropped = self.dropout(H, part=parts.get(last.number))
         if self._field and isinstance(dropped, Tensor) and (field or self.width <= 16):
-            yield H, _propagated_first(last, within.get(last.number, whole), dropped)
+            product = torch.matmul if field else _class_by_class
+            yield H, _propagated_first(last, within.get(last.number, whole), dropped, product)
         else:
             yield H, self.gathered(last, whole, dropped)
 
@@ -142,11 +143,17 @@ class _BySeed:
         return torch.bmm(self.H, W)
 
 
-def _propagated_first(layer: Layer, operators: list[Sparse], H: Tensor) -> Tensor:
-    """ΣP(HW) + b as Σ(PH)W + b, which is quicker if P has few rows or a row of H is one line of the cache.
-
-    It is computed class by class, which suits the softmax that follows. Wᵀ is copied, since MKL can take 20
-    times as long when both factors are transposed views.
-    """
-    terms = [(W.mT.contiguous() @ (P @ H).mT).mT for P, (W,) in zip(operators, layer.weights, strict=True)]
+def _propagated_first(
+    layer: Layer, operators: list[Sparse], H: Tensor, product: Callable[[Tensor, Tensor], Tensor]
+) -> Tensor:
+    """ΣP(HW) + b as Σ(PH)W + b, which is quicker if P has few rows or a row of H is one line of the cache."""
+    terms = [product(P @ H, W) for P, (W,) in zip(operators, layer.weights, strict=True)]
     return reduce(Tensor.add, terms if layer.bias is None else [*terms, layer.bias])
+
+
+def _class_by_class(H: Tensor, W: Tensor) -> Tensor:
+    """HW, stored as suits the softmax that follows.
+
+    Wᵀ is copied, since MKL can take 20 times as long when both factors are transposed views.
+    """
+    return (W.mT.contiguous() @ H.mT).mT

@@ -123,7 +123,8 @@ class Training(Loop[Run]):
 
     def _learn(self) -> None:
         """One epoch's change of the weights."""
-        self._adam.step(self.scores.loss(self.network.train().training_outputs()))
+        outputs = self.network.train().training_outputs(self.scores.train_nodes)
+        self._adam.step(self.scores.loss(outputs))
 
     def _evaluate(self) -> tuple[Tensor, list[Tensor]]:
         """Keeps the embedding, the logits and the network's untrained state."""

@@ -17,21 +17,21 @@ _FREE_MOVE = 0.08
 def project(points: Floats | csr_array, previous: Floats | None = None) -> Floats:
     """The n × 2 float32 picture (X − mean) V of n × d points, with V their first two principal directions.
 
-    V is orthonormal, so the scale is true. The picture is rotated or reflected onto `previous`. When the
-    second and third directions trade places, V turns to the new plane over a few frames instead of at once.
+    V is orthonormal, so the scale is true. The picture is rotated or reflected onto a `previous` one. When
+    the second and third directions trade places, V turns to the new plane over a few frames, not at once.
 
     >>> project(np.array([[0.0, 0, 0], [0, 3, 4]])).round(3)[:, 0].tolist()
     [-2.5, 2.5]
     """
     C, V, variances = _principal_axes(points)
-    P = np.zeros((2, 1)) if previous is None else _centred(previous)
+    P = np.zeros((1, 2)) if previous is None else np.asarray(previous, np.float64)
     if not (variances.any() and (size := np.vdot(P, P))):
         Y = V[:, :2].T @ C
         skew = np.einsum("ij,ij,ij->i", Y, Y, Y)
         plane = V[:, :2] * np.where(skew < -1e-9 * variances[:2] ** 1.5, -1, 1)
     else:
         total = variances.sum()
-        plane = V @ _steady_plane(V.T @ (C @ P.T) / np.sqrt(size * total), variances / total)
+        plane = V @ _steady_plane(V.T @ (C @ P) / np.sqrt(size * total), variances / total)
     return (C.T @ plane).astype(np.float32)
 
 
@@ -40,7 +40,7 @@ def _centred(points: Floats) -> Floats:
     C = np.array(np.transpose(points), dtype=np.float64, order="C")
     if np.asarray(points).dtype != np.float32:  # whose sum is exact in float64 if they are equal
         C -= C[:, :1].copy()  # so that equal points give exact zeros
-    C -= C.mean(axis=1, keepdims=True)
+    C -= C.sum(axis=1, keepdims=True) / C.shape[1]
     return C
 
 

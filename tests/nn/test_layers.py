@@ -265,7 +265,8 @@ def test_the_receptive_field_gives_the_whole_graphs_logits_and_gradients(setting
     whole, _ = build(graph, config)
     assert len(short._field.operators) == min(short.settings.depth, 3)
     torch.testing.assert_close(short.eval()(), whole.eval()())
-    logits = short.train().training_outputs(), whole.train()()[whole.task.train.tolist()]
+    nodes = torch.tensor(whole.task.train)
+    logits = short.train().training_outputs(nodes), whole.train()()[nodes]
     gradients = (
         torch.autograd.grad(Z.square().sum(), [*each.parameters()])
         for Z, each in zip(logits, (short, whole), strict=True)
