@@ -47,7 +47,7 @@ def from_pyg(data: Any) -> Graph:
         attributes={**graph.attributes, **_masks(data, n)},
         positions=positions if positions is not None and positions.shape in ((n, 2), (n, 3)) else None,
         self_loops=merged.self_loops,
-        notes=(*merged.notes, *weight_notes, *label_notes),
+        notes=(*merged.notes, *graph.notes, *weight_notes, *label_notes),
         preparation="given",
     )
 

@@ -15,6 +15,7 @@ from gcncore.common.arrays import Column, Floats, Integers, digest, frozen, froz
 from gcncore.common.messages import InputError, counted, look_up, some
 from gcncore.graph.columns import Classes, as_column, as_text, classes_of, is_quantity, tidy_classes
 from gcncore.graph.edges import merge_edges
+from gcncore.graph.vectors import without_gaps
 
 PREPARATIONS = {
     "table": "As a table of your own",
@@ -84,7 +85,8 @@ class Graph:
     ) -> "Graph":
         """A graph from a square matrix, sparse or dense, with a row of features and a label for each node.
 
-        None, NaN, "" and −1 stand for a missing label. `positions` are n × 2 or n × 3, with y pointing up.
+        None, NaN, "" and −1 stand for a missing label. A feature that is NaN takes its column's median.
+        `positions` are n × 2 or n × 3, with y pointing up.
 
         >>> Graph.from_scipy([[0, 2], [0, 1]]).notes
         ('The edges have directions, which are not kept.', 'Set aside 1 self-loop.')
@@ -97,14 +99,17 @@ class Graph:
         edges = A if directed else triu(A)
         merged = merge_edges(A.shape[0], edges.row, edges.col, edges.data, directed=directed)
         cells = None if labels is None else np.asarray(labels, dtype=object).ravel()
+        notes = list(merged.notes)
+        if features is not None:
+            features = without_gaps(_numbers(features, "feature matrix").tocsr(), "the features", notes)
         return cls(
             merged.adjacency,
             attributes={} if cells is None else {"label": np.where(cells == -1, np.array(None), cells)},
             label_column=None if cells is None else "label",
-            features=None if features is None else _numbers(features, "feature matrix"),
+            features=features,
             positions=None if positions is None else _numbers(positions, "matrix of positions").toarray(),
             self_loops=merged.self_loops,
-            notes=merged.notes,
+            notes=tuple(notes),
         )
 
     @classmethod

@@ -53,7 +53,7 @@ def feature_fields(
 ) -> dict[str, Any]:
     """A Graph's `features` and `feature_names`. A block that stands alone needs no names."""
     parts = [_sparse(list(columns.values()))] if columns else []
-    parts += [_without_gaps(block, notes) for block in blocks]
+    parts += [without_gaps(block.matrix, repr(block.column), notes) for block in blocks]
     if not parts:
         return {}
     taken = list(dict.fromkeys([*columns, *attributes]))
@@ -69,10 +69,10 @@ def _sparse(columns: list[Floats]) -> csc_array:
     return csc_array((values, np.concatenate(rows), starts), shape=(len(columns[0]), len(columns)))
 
 
-def _without_gaps(block: Block, notes: list[str]) -> csr_array:
-    if np.isfinite(block.matrix.data).all():
-        return block.matrix
-    X = csc_array(block.matrix, copy=True)
+def without_gaps(matrix: csr_array, what: str, notes: list[str]) -> csr_array:
+    if np.isfinite(matrix.data).all():
+        return matrix
+    X = csc_array(matrix, copy=True)
     nodes = counted(len(np.unique(X.indices[~np.isfinite(X.data)])), "node")
     for j in range(X.shape[1]):
         stored = X.data[X.indptr[j] : X.indptr[j + 1]]
@@ -80,5 +80,5 @@ def _without_gaps(block: Block, notes: list[str]) -> csr_array:
             known = np.r_[stored[~gaps], np.zeros(X.shape[0] - len(stored))]
             stored[gaps] = np.median(known) if len(known) else 0
     X.eliminate_zeros()
-    notes.append(f"Filled the gaps in {block.column!r}, at {nodes}, with each feature's median.")
+    notes.append(f"Filled the gaps in {what}, at {nodes}, with each feature's median.")
     return csr_array(X)

@@ -114,3 +114,9 @@ def test_a_matrix_takes_positions():
     for positions in [[0, 0]], [[0], [1]], [0, 1], [[0, 0], [np.nan, 1]], [["a", "b"]] * 2:
         with pytest.raises(InputError, match="positions"):
             Graph.from_scipy(pair, positions=positions)
+
+
+def test_a_gap_in_a_matrix_of_features_takes_its_columns_median():
+    graph = Graph.from_scipy(np.ones((4, 4)) - np.eye(4), [[0, 1], [np.nan, 1], [4, np.nan], [9, 1]])
+    assert graph.features.toarray().tolist() == [[0, 1], [4, 1], [4, 1], [9, 1]]
+    assert graph.notes == ("Filled the gaps in the features, at 2 nodes, with each feature's median.",)
