@@ -50,7 +50,7 @@ def test_from_scipy_takes_features_and_labels_with_gaps():
         ({"adjacency": np.ones((0, 0))}, "no nodes"),
         ({"adjacency": [["a"]]}, "real numbers"),
         ({"adjacency": np.ones((2, 2)), "labels": [1]}, "for 2 nodes"),
-        ({"adjacency": np.ones((2, 2)), "features": [[np.inf], [1]]}, "features"),
+        ({"adjacency": np.ones((2, 2)), "features": [["a"], ["b"]]}, "feature matrix"),
     ],
 )
 def test_bad_matrices_name_the_cause(arguments, cause):
