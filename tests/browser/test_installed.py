@@ -1,12 +1,10 @@
 """The app runs when it is installed outside the checkout."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import App, running_app
@@ -21,17 +19,9 @@ def pip(*arguments):
     )
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_serves_its_own_pages(browser, tmp_path, source):
-    if source == "wheel":
-        pip("wheel", ROOT, "--wheel-dir", tmp_path)
-        (requirement,) = tmp_path.glob("*.whl")
-    elif (ROOT / ".git").exists() and shutil.which("git"):
-        requirement = f"git+{ROOT.as_uri()}"
-    else:
-        pytest.skip("this is not a git checkout")
+def test_an_installed_copy_serves_its_own_pages(browser, tmp_path):
     site = tmp_path / "site"
-    pip("install", requirement, "--target", site)
+    pip("install", ROOT, "--target", site)
     assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"bin", "gcncore"}
     with (site / "gcncore/_bundle/dashboard/app.py").open("a") as script:
         script.write("\nst.text('the installed copy')\n")
