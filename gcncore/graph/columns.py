@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from numbers import Real
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -173,7 +174,7 @@ def tidy_classes(column: Column, marks: Collection[str] | None = None) -> Classe
 
 
 def _spelling(cell: str) -> str:
-    return " ".join(cell.casefold().split())
+    return " ".join(normalize("NFKC", cell).casefold().split())
 
 
 def _sentinels(values: Floats) -> tuple[str, ...]:

@@ -17,6 +17,12 @@ LEFT_OUT = "left out"
 MOST_ONE_BY_ONE = 32
 """More features than this, beside the attributes, are treated as one block."""
 
+_DATE = re.compile(r"^\s*" + r"(\d{1,4}|[a-z]{3})[a-z]*[-/., ]+" * 2 + r"(\d{1,4})([T ,].*)?$", re.IGNORECASE)
+"""Three parts, of which a month's name is cut to three letters, and then perhaps a time."""
+_DATE_ORDERS = (
+    *("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y"),
+    *("%Y-%b-%d", "%d-%b-%Y", "%b-%d-%Y", "%d-%b-%y", "%b-%d-%y"),
+)
 _MOST_CENTRED = 50_000_000
 """Centring fills a sparse matrix, so one with more cells than this is only scaled."""
 
@@ -64,15 +70,13 @@ def column_of(graph: Graph, name: str) -> Column:
 
 def readings_as_dates(column: Column) -> list[Floats]:
     """A column of text as days since 1970, by each usual format that fits it all. 01/02/2024 fits two."""
-    if not re.match(r"\s*\d{1,4}([-/.])\d{1,2}\1\d{1,4}", max(column[:100], key=len)):
+    if not _DATE.match(max(column[:100], key=len)):
         return []
     import pandas as pd
 
     classes, readings = tidy_classes(column), list[Floats]()
-    dates = (
-        pd.Series(classes.names).str.replace(r"[T ].*", "", regex=True).str.replace("[/.]", "-", regex=True)
-    )
-    for order in ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y"):
+    dates = pd.Series([_DATE.sub(r"\1-\2-\3", name) for name in classes.names])
+    for order in _DATE_ORDERS:
         if (parsed := pd.to_datetime(dates, format=order, errors="coerce")).notna().all():
             readings.append(np.append(parsed.to_numpy("datetime64[D]").astype(float), np.nan)[classes.codes])
     return readings

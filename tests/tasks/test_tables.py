@@ -317,7 +317,10 @@ def test_dummy_columns_do_not_take_the_place_of_the_target(stem):
     assert gc.Graph.from_pandas(pd.DataFrame({"source": [0], "target": [1]}), nodes).label_column == "churn"
 
 
-@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%m/%d/%Y", "%d.%m.%Y", "%Y-%m-%dT08:30:00"])
+@pytest.mark.parametrize(
+    "spelling",
+    ["%Y-%m-%d", "%m/%d/%Y", "%d.%m.%Y", "%Y-%m-%dT08:30:00", "%d %b %Y", "%d-%b-%y", "%B %d, %Y, 8:30 am"],
+)
 def test_dates_are_days(spelling):
     days = 3 * np.arange(N) ** 1.2 // 1
     dates = (pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")).strftime(spelling).to_numpy(object)
@@ -328,6 +331,11 @@ def test_dates_are_days(spelling):
 def test_dates_that_read_two_ways_are_left_out_and_say_why():
     found = task(table(joined=np.array(["01/02/2024", "03/02/2024", "05/06/2024"], object)[THIRDS]))
     assert "day and month" in left_out(found)["joined"]
+
+
+def test_how_a_letter_is_encoded_splits_no_class():
+    kinds = np.array(["café", "café", "cafe\u0301", "tea", "tea", "ｔｅａ"], object)[np.arange(N) % 6]
+    assert task(table(kind=kinds), labels="kind").classes.names == ("café", "tea")
 
 
 def test_a_measurement_is_no_part_of_a_bag_of_words():
