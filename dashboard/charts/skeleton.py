@@ -9,16 +9,18 @@ from dashboard.charts.base import BLUE, GREEN, GREY, ORANGE, PARTS, Figure, bars
 from gcncore.common.arrays import Floats
 from gcncore.skeleton.body import PARTITIONS
 from gcncore.skeleton.run import SkeletonRun
+from gcncore.tasks.metrics import METRICS
 
 
 def accuracy(run: SkeletonRun) -> Figure:
     traces = [
-        line(np.arange(run.epochs + 1), run.accuracy[part], part, colour)
+        line(np.arange(run.epochs + 1), run.curves[part], part, colour)
         for part, colour in PARTS.items()
         if len(getattr(run, part))
     ]
     xaxis = {"range": [0, run.config.epochs]}
-    return figure(traces, "epoch", "accuracy", showlegend=True, xaxis=xaxis, yaxis=learning.SHARE_AXIS)
+    measure = METRICS[run.metric].title
+    return figure(traces, "epoch", measure, showlegend=True, xaxis=xaxis, yaxis=learning.SHARE_AXIS)
 
 
 def confusion(run: SkeletonRun) -> Figure:
@@ -33,18 +35,19 @@ def confusion(run: SkeletonRun) -> Figure:
 
 
 def partitions(runs: Mapping[str, SkeletonRun]) -> Figure:
-    """The accuracy with each partition that has been trained."""
-    shares = {name: float(np.trace(run.confusion) / len(run.judged)) for name, run in runs.items()}
+    """The score with each partition that has been trained."""
+    shares = {name: run.score_of(run.probabilities, run.judged) or 0 for name, run in runs.items()}
+    title = METRICS[next((run.metric for run in runs.values()), "accuracy")].title
     trace = bars(
         [each.title for each in PARTITIONS.values()],
         [shares.get(name, 0) for name in PARTITIONS],
-        "accuracy",
+        title,
         GREEN,
         text=[f"{shares[name]:.1%}" if name in shares else "not trained" for name in PARTITIONS],
         textposition="outside",
         hoverinfo="skip",
     )
-    measure = "test accuracy" if all(len(run.test) for run in runs.values()) else "accuracy, with no test"
+    measure = f"test {title}" if all(len(run.test) for run in runs.values()) else f"{title}, with no test"
     return figure([trace], "partition", measure, yaxis=learning.SHARE_AXIS | {"range": [0, 1.08]})
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dashboard.charts.base import BLUE, GREY, PARTS, Figure, bars, dots, figure, line
+from gcncore.tasks.metrics import METRICS
 from gcncore.text.graph import shortened
 from gcncore.text.run import MIXES, TextRun
 from gcncore.visual.export.figures import marked
@@ -15,13 +16,13 @@ from gcncore.visual.style import class_colour
 _COLUMNS = 4
 
 
-def comparison(scores: Mapping[str, float], current: str) -> Figure:
-    """A bar for each model's test accuracy, with its name and figure on it."""
-    names = list(scores)
+def comparison(scores: Mapping[str, float], current: str, metric: str) -> Figure:
+    """A bar for each model's test score, with its name and figure on it."""
+    names, measure = list(scores), f"test {METRICS[metric].title}"
     trace = bars(
         list(scores.values()),
         names,
-        "test accuracy",
+        measure,
         [BLUE if name == current else GREY for name in names],
         orientation="h",
         text=[f"{name}: {share:.1%}" for name, share in scores.items()],
@@ -31,7 +32,7 @@ def comparison(scores: Mapping[str, float], current: str) -> Figure:
     )
     yaxis = {"autorange": "reversed", "showticklabels": False}
     xaxis = {"range": [0, 1.03], "tickformat": ".0%"}
-    return figure([trace], "test accuracy", "model", xaxis=xaxis, yaxis=yaxis, bargap=0.12)
+    return figure([trace], measure, "model", xaxis=xaxis, yaxis=yaxis, bargap=0.12)
 
 
 def mixing(result: TextRun) -> Figure:
@@ -40,10 +41,11 @@ def mixing(result: TextRun) -> Figure:
         line(MIXES, np.array(result.mix_curve(part)), part, PARTS[part], dash)
         for part, dash in zip(reversed(parts), ("solid", "dot"), strict=False)
     ]
-    traces.append(dots([result.mix], [result.accuracy(parts[-1]) or 0], "in use", PARTS[parts[-1]], 13))
+    traces.append(dots([result.mix], [result.score(parts[-1]) or 0], "in use", PARTS[parts[-1]], 13))
     values = [share for trace in traces for share in trace["y"]]
     yaxis = {"tickformat": ".1%", "nticks": 6, "range": [min(values) - 0.01, max(values) + 0.001]}
-    return figure(traces, "λ: 0 is the encoder, 1 the GCN", "accuracy", showlegend=True, yaxis=yaxis)
+    measure = METRICS[result.run.metric].title
+    return figure(traces, "λ: 0 is the encoder, 1 the GCN", measure, showlegend=True, yaxis=yaxis)
 
 
 def strongest_words(words: Mapping[str, Sequence[tuple[str, float]]], first_code: int = 0) -> Figure:

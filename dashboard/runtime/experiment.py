@@ -112,7 +112,7 @@ class Experiment(Generic[T]):
         value, name = source.question.settings[names[0]], names[0].replace("_", " ")
         if isinstance(value, bool):
             return f"{name} {'on' if value else 'off'}"
-        return f"{name} {value}" if isinstance(value, int | float) else f"other {name}"
+        return f"{name} {value}" if isinstance(value, int | float) else f"another choice of {name}"
 
     @property
     def resumable(self) -> Job[T] | None:

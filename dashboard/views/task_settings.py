@@ -9,7 +9,7 @@ from urllib.parse import quote
 import streamlit as st
 
 from dashboard.runtime import cache
-from dashboard.runtime.state import key_for
+from dashboard.runtime.state import key_for, session
 from dashboard.widgets import controls, text
 from gcncore.common.arrays import Column
 from gcncore.common.messages import some
@@ -23,7 +23,7 @@ _CLASSES = {name: name for name in "ABCDE"}
 _AUTOMATIC = {"auto": "Automatic"}
 _BALANCE = {"balanced": "Each class counts alike", "plain": "Each node counts alike"}
 _SPLITS = {
-    "auto": "The graph's own, or a random draw",
+    "auto": "Given, or drawn",
     "share": "A share of each class",
     "per-class": "A number from each class",
     "clicked": "Nodes that I click",
@@ -34,6 +34,7 @@ _COLUMN_LISTS = {
     "keep": "Use despite the rules",
     "categories": "Numbers that are categories",
 }
+_FEATURES_KEY, _SPLIT_KEY = "train.features", "train.split"
 _MOST_MARKS, _MOST_COLUMNS = 60, 2000
 
 
@@ -50,6 +51,12 @@ def choose(graph: Graph, preparation: str) -> tuple[Graph, TaskConfig]:
         with controls.folded("Split"):
             settings |= _split(graph)
     return labelled, TaskConfig(preparation=preparation, **settings)
+
+
+def forget_corrections() -> None:
+    """A new table starts from its own columns and split. The other corrections are keyed by their graph."""
+    for key in (_FEATURES_KEY, _SPLIT_KEY):
+        session().settings.pop(key, None)
 
 
 def splits_of(graph: Graph) -> dict[str, tuple[str, ...]]:
@@ -122,7 +129,7 @@ def _marks(column: Column) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 def _features(graph: Graph, labels: str, preparation: str) -> dict[str, Any]:
-    features = controls.select("The network gets", "train.features", FEATURES)
+    features = controls.select("The network gets", _FEATURES_KEY, FEATURES)
     names = [*graph.attributes, *graph.feature_names][:_MOST_COLUMNS]
     columns = {name: name for name in names if name != labels}
     if preparation != "table" or features not in ("auto", "attributes") or not columns:
@@ -134,7 +141,7 @@ def _features(graph: Graph, labels: str, preparation: str) -> dict[str, Any]:
 
 
 def _split(graph: Graph) -> dict[str, Any]:
-    kind, settings = controls.select("Training nodes", "train.split", _SPLITS), dict[str, Any]()
+    kind, settings = controls.select("Training nodes", _SPLIT_KEY, _SPLITS), dict[str, Any]()
     if kind not in _SIZES and (splits := splits_of(graph)):
         options = {"": "Automatic"} | {name: f"Given: {name}" for name in splits} | {RANDOM: "None of them"}
         settings["split"] = controls.select("The graph's split", key_for(graph, "split"), options) or None

@@ -8,7 +8,8 @@ from typing import Any
 
 from gcncore.cli.corrections import choice
 from gcncore.cli.outputs import check_output
-from gcncore.cli.terminal import add_json_argument, aligned, percent, remark, report, showing_progress, tell
+from gcncore.cli.scores import metric_facts, score_lines
+from gcncore.cli.terminal import add_json_argument, report, showing_progress, tell
 from gcncore.cli.training import device_facts
 from gcncore.common.messages import counted
 from gcncore.experiments.sweep import Sweep, SweepPoint
@@ -19,8 +20,6 @@ from gcncore.skeleton.body import PARTITIONS
 from gcncore.skeleton.reading import GENERATED, read_sequences
 from gcncore.skeleton.run import PARAMETERS, UNITS, SkeletonConfig, SkeletonRun
 from gcncore.skeleton.sequences import Sequences, make_split
-from gcncore.tasks.metrics import no_better
-from gcncore.tasks.splits import PARTS
 from gcncore.tasks.task import Split
 
 
@@ -51,12 +50,15 @@ def run(arguments: Namespace) -> None:
     points, details, table = [], [], b""
     for trained in _runs(sequences, config, arguments):
         accuracies = trained.train_accuracy, trained.validation_accuracy, trained.test_accuracy
-        points.append(point := SweepPoint(len(UNITS), trained.config.seed, *accuracies))
-        details.append(asdict(point) | {"best_epoch": trained.best_epoch, "seconds": trained.seconds})
+        points.append(point := SweepPoint(len(UNITS), trained.config.seed, *accuracies, trained.scores))
+        details.append(
+            asdict(point) | {key: getattr(trained, key) for key in ("best_epoch", "seconds", "metrics")}
+        )
         if format and not table:
             table = node_table(sequences.listing, trained.columns(sequences), format)
     (means,) = Sweep(tuple(points)).rows
     result = asdict(means) | device | {"majority_accuracy": split.majority_accuracy, "runs": details}
+    result |= metric_facts(split, details)
     result |= {"sequences": len(sequences), "generated": sequences.generated, "config": asdict(config)}
     report(arguments, result | {"notes": sequences.notes + split.notes}, _lines(result, sequences, split))
     if table:
@@ -82,11 +84,4 @@ def _lines(result: dict[str, Any], sequences: Sequences, split: Split) -> Iterat
     yield f"{sequences.title}: {len(sequences):,} sequences of {joints} joints, in {classes:,} classes."
     yield f"ST-GCN with the {partition} partition on {result['device_name']}, {counted(seeds, 'seed')}."
     yield from (*split.notes, "")
-    rows = [
-        (f"{part.capitalize()} accuracy", percent(share, result[f"{part}_spread"] if seeds > 1 else None))
-        for part in PARTS
-        if (share := result[f"{part}_accuracy"]) is not None
-    ]
-    guess = [("Always the commonest class", percent(split.majority_accuracy))] if len(split.test) else []
-    yield from aligned([*rows, *guess])
-    yield from remark(no_better({"on the test, the model": result["test_accuracy"]}, split.majority_accuracy))
+    yield from score_lines(result, split)

@@ -9,12 +9,12 @@ from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
 
 from gcncore.cli.outputs import check_output
+from gcncore.cli.scores import metric_facts, score_lines
 from gcncore.cli.terminal import add_json_argument, aligned, percent, remark, report, showing_progress, tell
 from gcncore.cli.training import device_facts
 from gcncore.common.messages import InputError, Progress, counted, some
 from gcncore.io.atomic import write_atomically
 from gcncore.models.config import SEEDS
-from gcncore.tasks.metrics import no_better
 from gcncore.tasks.splits import PARTS
 from gcncore.text.corpus import EXAMPLES, Corpus, example_corpus
 from gcncore.text.graph import TextGraph, build_graph
@@ -78,8 +78,8 @@ def run(arguments: Namespace) -> None:
         result["baselines"] = {} if arguments.no_baselines else _baselines(text_graph, progress)
     if arguments.output is not None:
         tell(f"Wrote {arguments.output}")
-    result |= _means(runs) | {"seeds": len(runs), "runs": runs}
-    report(arguments, result, _lines(result, arguments))
+    result |= _means(runs, corpus.metric) | metric_facts(corpus, runs) | {"seeds": len(runs), "runs": runs}
+    report(arguments, result, _lines(result, corpus, arguments))
 
 
 def _corpus(arguments: Namespace, progress: Progress) -> Corpus:
@@ -128,8 +128,11 @@ def _run_facts(trained: "TextRun") -> dict[str, Any]:
     if trained.by_encoder is not None:
         curve = {part: trained.mix_curve(part) for part in PARTS[1:]}
         facts |= {"mix": trained.mix, "mix_curve": {"mix": MIXES.tolist(), **curve}}
-        facts |= {"encoder_accuracy": curve["test"][0], "graph_accuracy": curve["test"][-1]}
-    return {"seed": trained.config.seed} | facts
+        facts |= {
+            "encoder_accuracy": trained.accuracy("test", 0),
+            "graph_accuracy": trained.accuracy("test", 1),
+        }
+    return {"seed": trained.config.seed, "metrics": trained.metrics} | facts
 
 
 def _baselines(text_graph: TextGraph, progress: Progress) -> dict[str, dict[str, Any]]:
@@ -138,46 +141,43 @@ def _baselines(text_graph: TextGraph, progress: Progress) -> dict[str, dict[str,
     corpus = text_graph.corpus
     scores = {}
     for name, each in BASELINES.items() if len(corpus.test) else ():
-        score = accuracy(each.fit(text_graph, progress), corpus, corpus.test)
-        scores[name] = {"title": each.title, "test_accuracy": score}
+        P, test = each.fit(text_graph, progress), corpus.test
+        found = {"test_accuracy": accuracy(P, corpus, test), "test_score": corpus.score_of(P, test)}
+        scores[name] = {"title": each.title, **found}
     return scores
 
 
-def _means(runs: list[dict[str, Any]]) -> dict[str, float | None]:
-    means: dict[str, float | None] = {}
+def _means(runs: list[dict[str, Any]], metric: str) -> dict[str, Any]:
+    means: dict[str, Any] = {"scores": {}, "spreads": {}}
     for name in (key.removesuffix("_accuracy") for key in runs[0] if key.endswith("_accuracy")):
-        values = [each[f"{name}_accuracy"] for each in runs if each[f"{name}_accuracy"] is not None]
-        means[f"{name}_accuracy"] = fmean(values) if values else None
-        means[f"{name}_spread"] = stdev(values) if len(values) > 1 else None
+        accuracies = [each[f"{name}_accuracy"] for each in runs]
+        means[f"{name}_accuracy"], means[f"{name}_spread"] = _mean_and_spread(accuracies)
+    for part in PARTS:
+        scores = [each["metrics"].get(part, {}).get(metric) for each in runs]
+        means["scores"][part], means["spreads"][part] = _mean_and_spread(scores)
     return means
 
 
-def _lines(result: dict[str, Any], arguments: Namespace) -> Iterator[str]:
-    def mean(name: str) -> str:
-        return percent(result[f"{name}_accuracy"], result[f"{name}_spread"])
+def _mean_and_spread(values: list[Any]) -> tuple[float | None, float | None]:
+    return (None, None) if None in values else (fmean(values), stdev(values) if len(values) > 1 else None)
 
+
+def _lines(result: dict[str, Any], corpus: Corpus, arguments: Namespace) -> Iterator[str]:
     yield f"{result['model']} on {result['device_name']}, {counted(result['seeds'], 'seed')}."
     yield (
         f"{counted(result['documents'], 'document')}, {counted(result['words'], 'word')}, "
         f"{result['document_word_edges']:,} document–word and {result['word_word_edges']:,} word–word edges."
     )
     yield ""
-    rows = [
-        (f"{part.capitalize()} accuracy", mean(part))
-        for part in PARTS
-        if result[f"{part}_accuracy"] is not None
-    ]
+    rivals = [(each["title"], percent(each["test_score"])) for each in result["baselines"].values()]
     if arguments.encoder is not None:
-        rows.append(("λ", ", ".join(f"{each['mix']:g}" for each in result["runs"])))
-    if result["test_accuracy"] is not None:
-        if arguments.encoder is not None:
-            rows += [("Encoder alone (λ = 0)", mean("encoder")), ("GCN alone (λ = 1)", mean("graph"))]
-        rows += [(each["title"], percent(each["test_accuracy"])) for each in result["baselines"].values()]
-        rows.append(("Always the commonest class", percent(result["majority_accuracy"])))
-    yield from aligned(rows)
-    yield from remark(
-        no_better({"on the test, the model": result["test_accuracy"]}, result["majority_accuracy"])
-    )
+        curves = [each["mix_curve"]["test"] for each in result["runs"]]
+        ends = {"Encoder alone (λ = 0)": 0, "GCN alone (λ = 1)": -1} if len(corpus.test) else {}
+        alone = [
+            (name, percent(*_mean_and_spread([each[end] for each in curves]))) for name, end in ends.items()
+        ]
+        rivals = [("λ", ", ".join(f"{each['mix']:g}" for each in result["runs"])), *alone, *rivals]
+    yield from score_lines(result, corpus, rivals)
     yield from ("", "Strongest words")
     yield from aligned((name, " ".join(words)) for name, words in result["strongest_words"].items())
     if result["unlabelled"] and arguments.output is None:

@@ -3,17 +3,16 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from statistics import fmean
 from typing import Any
 
 from gcncore.cli.arguments import add_graph_arguments, input_files, open_workspace
 from gcncore.cli.outputs import add_force_argument, add_to_workspace, check_output, saved_workspace
-from gcncore.cli.terminal import add_json_argument, aligned, percent, remark, report, showing_progress, tell
+from gcncore.cli.scores import metric_facts, score_lines
+from gcncore.cli.terminal import add_json_argument, remark, report, showing_progress, tell
 from gcncore.cli.training import (
     add_training_arguments,
     device_facts,
     naming_label_flags,
-    score_text,
     training_config,
 )
 from gcncore.common.messages import Progress, counted
@@ -25,11 +24,7 @@ from gcncore.io.writing import node_table
 from gcncore.models.catalog import MODELS
 from gcncore.models.config import TrainConfig
 from gcncore.models.run import Run, prediction_columns
-from gcncore.tasks.metrics import METRICS, no_better
-from gcncore.tasks.splits import PARTS
 from gcncore.tasks.task import Task, make_task
-
-_MOST_RECALLS = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -72,21 +67,11 @@ def run(arguments: Namespace) -> None:
         kept += [trained] if saving else []
     (means,) = Sweep(tuple(points)).rows
     result = asdict(means) | device | {"majority_accuracy": task.majority_accuracy, "runs": details}
-    result |= {"metric": task.metric, "metrics": _mean([each["metrics"] for each in details])}
+    result |= metric_facts(task, details)
     if saving:
         add_to_workspace(replace(workspace, runs=(*workspace.runs, *kept)), arguments)
         tell(f"Wrote {arguments.output}")
     report(arguments, result | {"config": asdict(config), "notes": task.notes}, _lines(result, config, task))
-
-
-def _mean(values: list[Any]) -> Any:
-    """Over the seeds, of numbers or of dictionaries of them."""
-    first = values[0]
-    return (
-        {key: _mean([each[key] for each in values]) for key in first}
-        if isinstance(first, dict)
-        else fmean(values)
-    )
 
 
 def _runs(graph: Graph, task: Task, config: TrainConfig, arguments: Namespace) -> Iterator[Run]:
@@ -103,29 +88,8 @@ def _runs(graph: Graph, task: Task, config: TrainConfig, arguments: Namespace) -
 
 
 def _lines(result: dict[str, Any], config: TrainConfig, task: Task) -> Iterator[str]:
-    title, seeds, lead = MODELS[config.model].title, result["seeds"], METRICS[task.metric]
+    title, seeds = MODELS[config.model].title, result["seeds"]
     yield from remark(
         f"{title} of depth {config.depth} on {result['device_name']}, {counted(seeds, 'seed')}."
     )
-    rows = [
-        (
-            f"{part.capitalize()} {lead.title}",
-            score_text(task.metric, result["scores"][part], result["spreads"][part], seeds),
-        )
-        for part in PARTS
-    ]
-    rows.append((lead.constant.capitalize(), score_text(task.metric, task.baselines["test"], None, 1)))
-    test = dict(result["metrics"].get("test", {}))
-    recalls = test.pop("recall", {})
-    rows += [
-        (f"Test {METRICS[name].title}", METRICS[name].text(test[name]))
-        for name in test
-        if name != task.metric
-    ]
-    rows += [
-        (f"Test recall of {name!r}", percent(share)) for name, share in list(recalls.items())[:_MOST_RECALLS]
-    ]
-    yield from aligned(rows)
-    yield from remark(
-        no_better({"on the test, the model": result["scores"]["test"]}, task.baselines["test"], task.metric)
-    )
+    yield from score_lines(result, task)

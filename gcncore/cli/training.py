@@ -43,7 +43,7 @@ def add_task_arguments(parser: ArgumentParser) -> None:
     labels("--communities", action="store_true", help="learn communities detected from the edges")
     add = task.add_argument
     add("--target-kind", **choice(TARGETS, "whether the labels are classes or a quantity", "KIND"))
-    add("--unlabelled", type=listed, metavar="A,B", help="the values that mark a node as unlabelled")
+    add("--unlabelled", type=listed, metavar="A,B", help="marks for no label, in place of NA, ? and so on")
     add("--balanced", action=BooleanOptionalAction, help="count rare classes as much as common ones")
     add("--features", **choice(FEATURES, "what the network is told of each node", "KIND"))
     add("--keep", type=listed, metavar="A,B", help="columns to use even if a rule leaves them out")

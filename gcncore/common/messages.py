@@ -50,5 +50,6 @@ def some(items: Iterable[str], most: int = 5) -> str:
 def look_up(table: Mapping[str, Entry], name: str, noun: str) -> Entry:
     """A table's entry, or an error that lists the choices."""
     if name not in table:
-        raise InputError(f"There is no {noun} called {name!r}. Choose from {some(table, most=30)}.")
+        choices = f"Choose from {some(table, most=30)}." if table else "There are none to choose from."
+        raise InputError(f"There is no {noun} called {name!r}. {choices}")
     return table[name]

@@ -82,6 +82,15 @@ def names_an_id(name: str) -> bool:
     return bool(last_word) or plain(name) in (*ID, *INDEX, "zipcode", "postcode")
 
 
+def kind_of(name: str) -> str:
+    """What a column of ids numbers.
+
+    >>> kind_of("user_id"), kind_of("Movie No.")
+    ('user', 'movie')
+    """
+    return re.sub(r"(?<=..)(id|no|number)$", "", plain(name))
+
+
 def endpoints_among(names: Iterable[str]) -> tuple[str, str] | None:
     """The two names that say "source" and "target".
 

@@ -17,12 +17,20 @@ from gcncore.common.arrays import Column, Floats, Integers, frozen
 _UNKNOWN = {
     *("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", "??", "-", "--", "–", "—"),
     *("unknown", "unk", "unlabelled", "unlabeled", "missing", "not known", "tbd"),
-    *("\\n", ".", "(blank)", "(null)", "undefined", "not available"),
+    *("\\n", ".", "(blank)", "(null)", "undefined", "not available", "k.a.", "unbekannt", "#nv"),
 }
-YES, NO = {"1", "true", "yes", "y", "t"}, {"0", "false", "no", "n", "f"}
+YES = {
+    *("1", "true", "yes", "y", "t", "ja", "oui", "sí", "si", "sì", "sim", "да", "是"),
+    *("wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "истина"),
+}
+NO = {
+    *("0", "false", "no", "n", "f", "nein", "nee", "nej", "non", "não", "нет", "否"),
+    *("falsch", "faux", "falso", "onwaar", "ложь"),
+}
 MANY_VALUES = 50
 """Numbers with more different values than this are a quantity."""
-_SENTINELS = (-1, -99, -100, -999, -9999)
+_GAP_CODES = (-99, -999, -9999)
+_SENTINELS = (-1, -100, *_GAP_CODES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +112,8 @@ def unknown_marks(column: Column) -> tuple[str, ...]:
     marks = {cell for cell in cells if cell.casefold() in _UNKNOWN}
     if len(cells) > 2 and all(re.fullmatch("[A-Z]{2}", cell) for cell in cells):
         marks.discard("NA")  # among codes it is North America, or Namibia
+    if "+" in cells:
+        marks -= {"-", "–"}
     if len(rest := cells - marks - {"None"}) > 1:  # beside one class, None is the other
         marks |= cells & {"None"}
     if (numbers := _parsed(rest)) is not None:
@@ -130,6 +140,19 @@ def numbers_of(column: Column, marks: Collection[str] | None = None) -> Floats |
         cell for cell in set(column.tolist()) if cell.strip() and _spelling(cell) not in unknown
     )
     return np.array([numbers.get(cell, np.nan) for cell in column]) if numbers else None
+
+
+def measurements_of(column: Column) -> Floats | None:
+    """A feature's `numbers_of`, in which a code like −999 far below the rest is a gap too.
+
+    >>> measurements_of(as_column([31, -999, 58, -1])).tolist()
+    [31.0, nan, 58.0, -1.0]
+    """
+    numbers = numbers_of(column)
+    if numbers is None or not (coded := np.isin(numbers, _GAP_CODES)).any():
+        return numbers
+    rest = numbers[~coded & ~np.isnan(numbers)]
+    return np.where(coded & (numbers < 3 * rest.min(initial=0)), np.nan, numbers)
 
 
 def is_quantity(name: str, column: Column, marks: Collection[str] | None = None) -> bool:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array
 
+from gcncore.common import vocabulary
 from gcncore.common.messages import InputError, look_up
-from gcncore.common.vocabulary import distinct
-from gcncore.graph.columns import as_column, as_text, is_numeric
+from gcncore.graph.columns import as_column, as_text, is_numeric, is_quantity, tidy_classes
 from gcncore.graph.edges import merge_edges
 from gcncore.graph.value import Graph, check_weights
 from gcncore.graph.vectors import block_of, feature_fields
@@ -20,6 +20,7 @@ def from_networkx(graph: Any, labels: str | None, features: Sequence[str] | None
     merged = merge_edges(len(ids), edges.row, edges.col, edges.data, directed=graph.is_directed())
     keys = dict.fromkeys(key for _, data in graph.nodes(data=True) for key in data)
     values = {str(key): [_plain(value) for _, value in graph.nodes(data=key)] for key in keys}
+    labels = labels or _named_target(values)
     chosen = list(values) if features is None else [features] if isinstance(features, str) else features
     for name in (*chosen, *filter(None, [labels])):
         look_up(values, name, "node attribute")
@@ -49,6 +50,17 @@ def from_networkx(graph: Any, labels: str | None, features: Sequence[str] | None
     )
 
 
+def _named_target(values: dict[str, list[Any]]) -> str | None:
+    """An attribute called like `class`, unless it holds lists, a name for each node, or a coordinate."""
+    for name in vocabulary.called(values, vocabulary.TARGET):
+        if name in vocabulary.position_among(values) or _lists(values[name]):
+            continue
+        column = as_column(values[name])
+        if is_quantity(name, column) or 1 < len(tidy_classes(column).names) <= max(len(column) / 2, 2):
+            return name
+    return None
+
+
 def to_networkx(graph: Graph) -> Any:
     import networkx as nx
 
@@ -60,7 +72,9 @@ def to_networkx(graph: Graph) -> Any:
         names = graph.feature_names or [None] * graph.features.shape[1]
         if apart := [j for j, name in enumerate(names) if name not in graph.attributes]:
             extras["features"] = graph.features[:, apart].toarray()
-    columns = dict(zip(distinct([*columns, *extras]), [*columns.values(), *extras.values()], strict=True))
+    columns = dict(
+        zip(vocabulary.distinct([*columns, *extras]), [*columns.values(), *extras.values()], strict=True)
+    )
     network: Any = nx.Graph(name=graph.title)
     for row, node in enumerate(graph.ids):
         cells = ((name, column[row]) for name, column in columns.items())

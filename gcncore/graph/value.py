@@ -118,8 +118,8 @@ class Graph:
     ) -> "Graph":
         """A graph from a NetworkX one, with its `weight`s and node attributes. Ids become text.
 
-        `labels` names the attribute to learn. The others are the features, vectors too, unless `features`
-        chooses among them. `pos` gives the positions.
+        `labels` names the attribute to learn, by default one called like `class` or `y`. The others are the
+        features, vectors too, unless `features` chooses among them. `pos` gives the positions.
 
         >>> import networkx as nx
         >>> Graph.from_networkx(nx.karate_club_graph(), labels="club").labels.names

@@ -12,7 +12,7 @@ from gcncore.common.messages import InputError, counted
 from gcncore.graph.pyg import as_graph
 from gcncore.graph.value import Graph
 from gcncore.models.config import TrainConfig
-from gcncore.tasks.metrics import METRICS, class_metrics, quantity_metrics
+from gcncore.tasks.metrics import METRICS
 from gcncore.tasks.splits import PARTS
 from gcncore.tasks.task import Split
 
@@ -96,11 +96,7 @@ class Run(Split):
     @cached_property
     def metrics(self) -> dict[str, dict[str, Any]]:
         """Every metric that suits the target, for each part that has nodes."""
-        parts = {part: getattr(self, part) for part in PARTS if len(getattr(self, part))}
-        if self.values is not None and self.estimates is not None:
-            return {part: quantity_metrics(self.values[at], self.estimates[at]) for part, at in parts.items()}
-        codes, names = self.classes.codes, self.classes.names
-        return {part: class_metrics(codes[at], self.probabilities[at], names) for part, at in parts.items()}
+        return self.metrics_of(self.probabilities if self.estimates is None else self.estimates)
 
     def to_frame(self, graph: Graph) -> "pd.DataFrame":
         """A row for each node: `id`, `prediction`, `label`, `split`, and each `probability of CLASS`."""

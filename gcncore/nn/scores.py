@@ -36,6 +36,8 @@ class Scores:
         shares[split.classes.codes[split.train] if split.values is None else [0] * sizes[0]] = weights[0]
         self._shares = torch.tensor(shares / sizes[0], dtype=torch.float32, device=device)
         """By class, or for a quantity: what the loss of one training node counts for."""
+        self.class_weights = self._shares * sizes[0]
+        """With a mean of 1 over the training nodes."""
 
     def training_loss(self, outputs: Tensor) -> Tensor:
         """The `loss`, from every node's outputs."""

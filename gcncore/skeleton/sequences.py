@@ -15,7 +15,7 @@ from gcncore.graph.columns import Classes
 from gcncore.skeleton.body import Body
 from gcncore.tasks.splits import PART_WORDS, TEST, TRAIN, UNUSED, VALIDATION
 from gcncore.tasks.target import MOST_CLASSES
-from gcncore.tasks.task import Split
+from gcncore.tasks.task import Split, class_metric, metric_notes
 
 _FEWER = "Use fewer or shorter sequences."
 SEQUENCES = Limit(20_000, "20,000 sequences", _FEWER)
@@ -114,7 +114,9 @@ def make_split(sequences: Sequences) -> Split:
     notes = [f"{source}: {len(train):,} for training{validating} and {len(test):,} for the test."]
     if subjects is not None and len(test):
         notes.append(_who(subjects, train, test))
-    return Split(classes, train, validation, test, (*notes, *_warnings(classes, taught)))
+    metric = class_metric(classes, train, validation)
+    notes += [*metric_notes(metric), *_warnings(classes, taught)]
+    return Split(classes, train, validation, test, tuple(notes), metric=metric)
 
 
 def _who(subjects: Classes, train: Integers, test: Integers) -> str:

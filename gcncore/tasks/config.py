@@ -17,7 +17,7 @@ RANDOM = "(random)"
 
 TARGETS = {"classes": "Classes", "quantity": "A quantity"}
 FEATURES = {
-    "auto": "Columns, and ids where the edges tell more",
+    "auto": "Automatic",
     "attributes": "Columns",
     "one-hot": "One-hot ids",
     "degree": "Degree",
@@ -43,7 +43,7 @@ class TaskConfig:
     target_kind: str | None = None
     """One of TARGETS."""
     unlabelled: tuple[str, ...] | None = None
-    """The values that mark a node as unlabelled, besides a blank."""
+    """The values that mark a node as unlabelled, besides a blank, in place of the usual marks."""
     balanced: bool | None = None
     """Whether every class counts alike in the loss and in the score, however rare it is."""
     features: str = "auto"

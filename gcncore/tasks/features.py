@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from gcncore.common.arrays import Column, Floats, frozen_csr
 from gcncore.graph import Graph
-from gcncore.graph.columns import numbers_of, tidy_classes
+from gcncore.graph.columns import measurements_of, tidy_classes
 
 MOST_CATEGORIES = 50
 LEFT_OUT = "left out"
@@ -100,7 +100,7 @@ def matrix_of(graph: Graph, columns: tuple[str, ...]) -> csr_array:
 
 def _numbers(graph: Graph, name: str) -> Floats:
     """A date counts as its day."""
-    if (numbers := numbers_of(column := column_of(graph, name))) is not None:
+    if (numbers := measurements_of(column := column_of(graph, name))) is not None:
         return numbers
     return next(iter(readings_as_dates(column)), np.full(graph.node_count, np.nan))
 

@@ -29,9 +29,8 @@ class Metric:
         if self.is_share:
             return f"{value:.{digits}%}" + ("" if spread is None else f" ± {100 * spread:.{digits}f}")
         sizes = [value] if spread is None else [value, spread]
-        return " ± ".join(
-            f"{x:,.{digits + 2}f}" if 1e-3 <= abs(x) < 1e9 or not x else f"{x:.3g}" for x in sizes
-        )
+        places = digits + 2 if abs(value) < 1000 else 0
+        return " ± ".join(f"{x:,.{places}f}" if 1e-3 <= abs(x) < 1e9 or not x else f"{x:.3g}" for x in sizes)
 
 
 METRICS = {

@@ -11,7 +11,7 @@ from gcncore.common import vocabulary
 from gcncore.common.arrays import Column, Floats, Integers
 from gcncore.common.messages import InputError, counted, look_up, some
 from gcncore.graph import Graph
-from gcncore.graph.columns import is_free_text, numbers_of, tidy_classes
+from gcncore.graph.columns import is_free_text, measurements_of, numbers_of, tidy_classes
 from gcncore.propagation.operators import renormalized
 from gcncore.tasks.config import COMMUNITIES, TaskConfig
 from gcncore.tasks.features import (
@@ -106,8 +106,8 @@ def _by_rules(graph: Graph, target: Target, known: Integers, config: TaskConfig)
     for name in every.keys() - {target.column, *block}:
         column = column_of(graph, name)
         how, why = (LEFT_OUT, reasons[name]) if name in reasons else _rule(name, column, config)
-        if how != LEFT_OUT and name not in config.keep and _copies(column, target, known):
-            how, why = LEFT_OUT, "a copy of the target"
+        if how != LEFT_OUT and name not in config.keep and (leak := _leak(column, target, known)):
+            how, why = LEFT_OUT, leak
         single.append(Treatment(how, (name,), why))
     place = {name: at for at, name in enumerate(every)}
     yield from _with_bag_of_words(graph, sorted(single, key=lambda each: place[each.columns[0]]))
@@ -115,7 +115,7 @@ def _by_rules(graph: Graph, target: Target, known: Integers, config: TaskConfig)
 
 def _rule(name: str, column: Column, config: TaskConfig) -> tuple[str, str]:
     """A treatment's name, and its reason."""
-    numbers, kept = numbers_of(column), name in (*config.keep, *config.categories)
+    numbers, kept = measurements_of(column), name in (*config.keep, *config.categories)
     if numbers is None and name not in config.categories and (readings := readings_as_dates(column)):
         if len(readings) > 1:
             return LEFT_OUT, "dates in which day and month could be either, so write them as 2024-12-31"
@@ -147,23 +147,35 @@ def _rule(name: str, column: Column, config: TaskConfig) -> tuple[str, str]:
     return "rank" if skewed else "standardise", gaps
 
 
-def _copies(column: Column, target: Target, known: Integers) -> bool:
-    """Whether a column is a function of the target: a code for its class, or it in other units."""
-    numbers = numbers_of(column[known])
+def _leak(column: Column, target: Target, known: Integers) -> str:
+    """How a column gives the target away, if it does: as a function of it, or by where its gaps are."""
+    numbers, copy = numbers_of(column[known]), "a copy of the target"
     if target.values is not None:
-        if numbers is None or (both := ~np.isnan(numbers)).sum() < 10:
-            return False
-        x, y = numbers[both], target.values[known][both]
-        rises = (np.diff((sign * x)[np.lexsort((sign * x, y))]) for sign in (1, -1))
-        return bool(np.ptp(x)) and any((each >= 0).all() for each in rises)
+        return copy * (numbers is not None and _is_monotonic(numbers, target.values[known]))
+    labels = target.classes.codes[known]
     if numbers is not None and len(np.unique(numbers)) > 2 * len(target.classes.names) + 1:
+        filled = ~np.isnan(numbers)
+    else:
+        filled = (codes := tidy_classes(column[known]).codes) >= 0
+        if _decides(labels[filled], codes[filled]):
+            return copy
+    return "the target decides where it is filled in" * _decides(labels, filled.astype(int))
+
+
+def _is_monotonic(x: Floats, y: Floats) -> bool:
+    """Whether x only ever rises, or falls, with y."""
+    if (both := ~np.isnan(x)).sum() < 10:
         return False
-    codes = tidy_classes(column[known]).codes
-    labels, codes = target.classes.codes[known][codes >= 0], codes[codes >= 0]
-    if len(codes) < 10:
+    x, y = x[both], y[both]
+    rises = (np.diff((sign * x)[np.lexsort((sign * x, y))]) for sign in (1, -1))
+    return bool(np.ptp(x)) and any((each >= 0).all() for each in rises)
+
+
+def _decides(labels: Integers, codes: Integers) -> bool:
+    """Whether the labels tell the codes, with under 2% of the errors of a constant guess."""
+    if len(codes) < 10 or not np.ptp(codes):
         return False
-    counts = csr_array((np.ones(len(codes)), (labels, codes)))
-    errors = len(codes) - counts.max(axis=1).sum()
+    errors = len(codes) - csr_array((np.ones(len(codes)), (labels, codes))).max(axis=1).sum()
     return bool(errors < 0.02 * (len(codes) - np.bincount(codes).max()))
 
 

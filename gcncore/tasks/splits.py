@@ -21,7 +21,8 @@ PART_WORDS = {
 }
 
 _MASK = re.compile(
-    rf"(is|in|mask|idx|split|fold|for)?(\d*)({'|'.join(word for word in PART_WORDS if len(word) > 2)})"
+    r"(is|in|mask|idx|split|fold|for|used?(?:for|in))?(\d*)"
+    rf"({'|'.join(word for word in PART_WORDS if len(word) > 2)})"
     r"(masks?|set|split|nodes?|flag|idx)?(\d*)"
 )
 _TOO_FEW = 3
@@ -42,7 +43,7 @@ def given_splits(attributes: Mapping[str, Column]) -> dict[str, GivenSplit]:
     array([ 0, -1,  2])
     """
     splits, masks = {}, dict[str, dict[str, tuple[int, Booleans]]]()
-    matches = {name: _MASK.fullmatch(re.sub(r"[\W_]", "", name.casefold())) for name in attributes}
+    matches = {name: _mask_name(name) for name in attributes}
     for name, column in attributes.items():
         if (match := matches[name]) and (marked := _as_mask(column)) is not None:
             part = PART_WORDS[match[3]]
@@ -64,7 +65,7 @@ def given_splits(attributes: Mapping[str, Column]) -> dict[str, GivenSplit]:
 
 def split_columns(attributes: Mapping[str, Column]) -> set[str]:
     given = {column for split in given_splits(attributes).values() for column in split.columns}
-    return given | set(filter(_is_split, attributes))
+    return given | {name for name in attributes if _is_split(name) or _is_mask(name)}
 
 
 def make_split(graph: Graph, classes: Classes, config: TaskConfig) -> tuple[Integers, str]:
@@ -74,6 +75,8 @@ def make_split(graph: Graph, classes: Classes, config: TaskConfig) -> tuple[Inte
     name = config.split or next(usable, RANDOM)
     given = None if name == RANDOM else look_up(splits, name, "split")
     drawn = config.labels_per_class is not None or config.train_share is not None
+    if not (paper or config.split or drawn or config.train_nodes is not None):
+        _check_masks(graph.attributes)
     if config.train_nodes is not None:
         parts = np.full(graph.node_count, TEST) if given is None else _completed(given.parts)
         parts[parts == TRAIN] = UNUSED
@@ -94,13 +97,16 @@ def make_split(graph: Graph, classes: Classes, config: TaskConfig) -> tuple[Inte
         else:
             share = config.train_share or TASK_PARAMETERS["train_share"].default
             parts = _drawn(classes.codes, share, config.split_seed)
-        source, given = f"drawn {'class by class ' * bool(classes.names)}with seed {config.split_seed}", None
+        source = f"drawn {'class by class ' * bool(classes.names)}with seed {config.split_seed}"
+        source, given = source + (f", in place of that in {some(given.columns)}" if given else ""), None
+    marked_for_test = given is not None and TEST in given.parts
     parts = np.where(classes.codes < 0, UNUSED, parts)
     _check_taught(classes, parts)
     train, validation, test = (np.count_nonzero(parts == part) for part in (TRAIN, VALIDATION, TEST))
     note = (
         f"Split: {source}. {train:,} for training, {validation:,} for validation and {test:,} for the test."
     )
+    note += " The nodes that are marked for the test have no labels." * bool(marked_for_test and not test)
     note += "" if validation else " With no validation, the last epoch is used."
     for unused in (name for name in graph.attributes if _is_split(name) and name not in splits):
         note += f" The attribute {unused!r} is not used, because it marks no node 'train'."
@@ -109,6 +115,26 @@ def make_split(graph: Graph, classes: Classes, config: TaskConfig) -> tuple[Inte
 
 def _is_split(name: str) -> bool:
     return name.strip().casefold() == "split"
+
+
+def _mask_name(name: str) -> re.Match[str] | None:
+    return _MASK.fullmatch(re.sub(r"[\W_]", "", name.casefold()))
+
+
+def _is_mask(name: str) -> bool:
+    return "mask" in name.casefold() and bool(_mask_name(name))
+
+
+def _check_masks(attributes: Mapping[str, Column]) -> None:
+    """To pass over a mask that cannot be read would be to train on its test nodes."""
+    for name in filter(_is_mask, attributes):
+        if _as_mask(column := attributes[name]) is None and (
+            is_numeric(column) or not _from_words(name, column)
+        ):
+            raise InputError(
+                f"The mask {name!r} holds {some(classes_of(column).names, 3)}, which is not yes and no. "
+                "Write it as 1 and 0, or choose a share of the labels to train on."
+            )
 
 
 def _as_mask(column: Column) -> Booleans | None:
@@ -194,9 +220,12 @@ def _scarce(classes: Classes, parts: Integers) -> str:
         np.bincount(classes.codes[parts == part], minlength=len(classes.names)) for part in (TRAIN, TEST)
     )
     untaught = [name for name, count in zip(classes.names, train, strict=False) if not count]
-    scarce = [name for name, count in zip(classes.names, test, strict=False) if count < _TOO_FEW]
+    untested = [name for name, count in zip(classes.names, test, strict=False) if not count]
+    scarce = [name for name, count in zip(classes.names, test, strict=False) if 0 < count < _TOO_FEW]
     words = f" No node of {some(untaught)} trains, so no model can name it." if untaught else ""
-    if scarce and test.any():
+    if untested and test.any():
+        words += f" The test has no node of {some(untested)}, so its score says nothing of those."
+    if scarce:
         words += (
             f" The test has fewer than {_TOO_FEW} nodes of {some(scarce)}, so its score says little of those."
         )

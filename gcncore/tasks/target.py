@@ -53,12 +53,13 @@ def candidates(attributes: Mapping[str, Column]) -> list[str]:
     """The columns that could be the target, the likeliest first.
 
     A name such as `target` decides. Other columns must hold classes, and one with blanks comes first.
+    A quantity needs such a name, or to be the last column and have blanks.
 
     >>> region, fraud = np.array([*"nnssnnss"], object), np.array([0, 1, 0, 1, 0, 0, np.nan, np.nan])
     >>> candidates({"region": region, "is_fraud": fraud})
     ['is_fraud', 'region']
     """
-    ranks, splits = dict[str, tuple[bool, float, bool, bool]](), split_columns(attributes)
+    ranks, splits = dict[str, tuple[bool, float, bool, int]](), split_columns(attributes)
     for name, column in attributes.items():
         word, numbers = vocabulary.plain(name), numbers_of(column)
         if name in splits or (word != "class" and is_free_text(column)):
@@ -66,6 +67,8 @@ def candidates(attributes: Mapping[str, Column]) -> list[str]:
         if numbers is not None and is_quantity(name, column):
             if word in vocabulary.TARGET and not (word == "y" and "x" in map(vocabulary.plain, attributes)):
                 ranks[name] = True, False, False, False
+            elif name == [*attributes][-1] and np.isnan(numbers).mean() >= 0.1:
+                ranks[name] = False, False, False, 2
             continue
         classes = tidy_classes(column)
         kinds, known = len(classes.names), np.count_nonzero(classes.codes >= 0)

@@ -13,7 +13,7 @@ from gcncore.graph import Graph
 from gcncore.graph.columns import Classes
 from gcncore.tasks.config import TaskConfig
 from gcncore.tasks.features import Treatment, features_from
-from gcncore.tasks.metrics import class_weights, in_majority, r2_credit
+from gcncore.tasks.metrics import class_metrics, class_weights, in_majority, quantity_metrics, r2_credit
 from gcncore.tasks.selection import choose_treatments, sentences
 from gcncore.tasks.splits import PARTS, TEST, TRAIN, VALIDATION, make_split
 from gcncore.tasks.target import make_target
@@ -87,6 +87,18 @@ class Split:
             return r2_credit(self.values[nodes], predictions[nodes].astype(float))
         return np.asarray(self.node_weights(nodes) * (predictions[nodes] == self.classes.codes[nodes]))
 
+    def score_of(self, probabilities: Floats, nodes: Integers) -> float | None:
+        """The `metric` of the likeliest classes on some nodes, or None if there are none."""
+        return float(self.credit(probabilities.argmax(axis=1), nodes).mean()) if len(nodes) else None
+
+    def metrics_of(self, outputs: Floats) -> dict[str, dict[str, Any]]:
+        """By part that has nodes, every metric of some probabilities, or of a quantity's estimates."""
+        parts = {part: getattr(self, part) for part in PARTS if len(getattr(self, part))}
+        if self.values is not None:
+            return {part: quantity_metrics(self.values[at], outputs[at]) for part, at in parts.items()}
+        codes, names = self.classes.codes, self.classes.names
+        return {part: class_metrics(codes[at], outputs[at], names) for part, at in parts.items()}
+
     def constant_credit(self, nodes: Integers) -> Floats:
         if self.values is not None:
             return np.zeros(len(nodes))
@@ -117,6 +129,21 @@ class Task(Split):
     features: csr_array
 
 
+def class_metric(
+    classes: Classes, train: Integers, validation: Integers, balanced: bool | None = None
+) -> str:
+    """The metric to lead with. Validation counts too, since training may hold as many of every class."""
+    if balanced is None:
+        sizes = np.unique(classes.codes[np.concatenate([train, validation])], return_counts=True)[1]
+        balanced = bool(sizes.max() > _IMBALANCE * sizes.min())
+    return "balanced_accuracy" if balanced else "accuracy"
+
+
+def metric_notes(metric: str) -> list[str]:
+    note = "Rare classes count as much as common ones, in the loss and in the score."
+    return [note] if metric == "balanced_accuracy" else []
+
+
 def make_task(graph: Graph, config: TaskConfig) -> Task:
     """The problem that `config` sets on `graph`, or an InputError that says why there is none."""
     if not graph.edge_count:
@@ -126,17 +153,14 @@ def make_task(graph: Graph, config: TaskConfig) -> Task:
     target, own = make_target(graph, config), config.preparation == "table"
     parts, split_note = make_split(graph, target.classes, config)
     train, validation, test = (frozen(np.flatnonzero(parts == part)) for part in (TRAIN, VALIDATION, TEST))
-    sizes = np.unique(target.classes.codes[train], return_counts=True)[1]
-    balanced = own and sizes.max() > _IMBALANCE * sizes.min() if config.balanced is None else config.balanced
-    metric = "r2" if target.values is not None else "balanced_accuracy" if balanced else "accuracy"
+    balanced = None if own and config.balanced is None else bool(config.balanced)
+    metric = "r2" if target.values is not None else class_metric(target.classes, train, validation, balanced)
     unit = float(np.median(graph.weights)) if own else 1.0
     split = Split(
         target.classes, train, validation, test, (), values=target.values, metric=metric, weight_unit=unit
     )
     treatments = choose_treatments(split.rescaled(graph), target, train, validation, config)
-    notes = [target.sentence, sentences(treatments, graph), split_note]
-    if metric == "balanced_accuracy":
-        notes.append("Rare classes count as much as common ones, in the loss and in the score.")
+    notes = [target.sentence, sentences(treatments, graph), split_note, *metric_notes(metric)]
     if unit != 1:
         notes.append(f"The edges' weights are divided by their median, {unit:.3g}.")
     return task_of(graph, replace(split, notes=tuple(notes), treatments=treatments))

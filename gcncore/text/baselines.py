@@ -59,23 +59,24 @@ def accuracy(probabilities: Floats, split: Split, rows: Integers) -> float | Non
 
 
 def merit(probabilities: Floats, split: Split) -> tuple[float, float]:
-    """What settings are chosen by: validation accuracy, then validation log-likelihood."""
+    """What settings are chosen by: the metric on validation, then the log-likelihood there."""
     rows = split.validation
-    likelihood = np.log(probabilities[rows, split.classes.codes[rows]].clip(1e-12)).sum()
-    return accuracy(probabilities, split, rows) or 0.0, float(likelihood)
+    logs = np.log(probabilities[rows, split.classes.codes[rows]].clip(1e-12))
+    return round(split.score_of(probabilities, rows) or 0.0, 9), float(split.node_weights(rows) @ logs)
 
 
 def _loss(flat: Floats, X: Any, split: Split, penalty: float) -> tuple[float, Floats]:
-    """The objective and its gradient, Xᵀ(P − Y) + penalty · W over the training rows."""
+    """The objective and its gradient, Xᵀ(P − Y) + penalty · W over the weighted training rows."""
     theta, rows = flat.reshape(X.shape[1] + 1, -1), split.train
     W, own = theta[:-1], (np.arange(len(rows)), split.classes.codes[rows])
     logs = log_softmax((X @ W)[rows] + theta[-1], axis=1)
-    errors = np.exp(logs)
+    errors, weights = np.exp(logs), split.node_weights(rows)
     errors[own] -= 1
+    errors *= weights[:, None]
     G = np.zeros((X.shape[0], W.shape[1]))
     G[rows] = errors
     gradient = np.vstack([X.T @ G + penalty * W, errors.sum(axis=0)])
-    return float(penalty * np.vdot(W, W) / 2 - logs[own].sum()), gradient.ravel()
+    return float(penalty * np.vdot(W, W) / 2 - weights @ logs[own]), gradient.ravel()
 
 
 _PROBES = 64

@@ -12,7 +12,7 @@ from gcncore.common.messages import InputError, Progress, counted, look_up, sile
 from gcncore.datasets.downloads import fetch
 from gcncore.graph.columns import Classes, classes_of
 from gcncore.tasks.splits import TEST, TRAIN, UNUSED, VALIDATION
-from gcncore.tasks.task import Split
+from gcncore.tasks.task import Split, class_metric, metric_notes
 from gcncore.text import limits
 
 SPLIT_NAMES = {TRAIN: "train", VALIDATION: "val", TEST: "test", UNUSED: ""}
@@ -65,6 +65,7 @@ def make_corpus(
     cleaned: Sequence[str] | None = None,
     ids: Sequence[str] | None = None,
     notes: Sequence[str] = (),
+    balanced: bool | None = None,
 ) -> Corpus:
     """A corpus of texts with a label each, or "" for none. `parts` holds TRAIN, VALIDATION or TEST.
 
@@ -79,12 +80,15 @@ def make_corpus(
     _check_classes(classes, title)
     parts, split_note = _split(classes.codes, parts)
     train, validation, test = (frozen(np.flatnonzero(parts == part)) for part in (TRAIN, VALIDATION, TEST))
+    remarks = _class_notes(classes, train, title)
+    metric = class_metric(classes, train, validation, balanced)
     return Corpus(
         classes,
         train,
         validation,
         test,
-        (*notes, split_note, *_class_notes(classes, train, title)),
+        (*notes, split_note, *metric_notes(metric), *remarks),
+        metric=metric,
         title=title,
         texts=tuple(texts),
         labels=tuple(labels),
@@ -167,7 +171,7 @@ def _r8(progress: Progress) -> Corpus:
     _, splits, labels = zip(*(line.split("\t") for line in lines["R8.txt"]), strict=True)
     texts = [line.partition("\t")[2].strip() for line in lines["train.txt"] + lines["test.txt"]]
     parts = np.array([_PARTS[split] for split in splits])
-    return make_corpus(texts, labels, parts, title="R8", cleaned=lines["R8.clean.txt"])
+    return make_corpus(texts, labels, parts, title="R8", cleaned=lines["R8.clean.txt"], balanced=False)
 
 
 EXAMPLES = {

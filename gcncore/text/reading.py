@@ -17,6 +17,7 @@ import numpy as np
 from gcncore.common.arrays import Integers
 from gcncore.common.messages import counted, some
 from gcncore.common.vocabulary import called, names_an_id, plain
+from gcncore.graph.columns import as_column, unknown_marks
 from gcncore.io.cells import Cells, is_blank, matches, texts
 from gcncore.io.contents import Grid
 from gcncore.io.formats.archives import COMPRESSIONS
@@ -36,7 +37,6 @@ COLUMNS = {
 """{role: the names that it may have, the best first}."""
 ROLES = ("text", "label", "id")
 """Those whose column a user can choose."""
-_GAPS = ("na", "nan", "n/a", "#n/a", "<na>", "null", "?")
 _LINES_ABOVE = 40
 
 
@@ -200,7 +200,7 @@ def _labels(source: Source, cells: list[str]) -> list[str]:
     counts = Counter(cells)
     commonest: dict[str, str] = {}
     meant = {cell: commonest.setdefault(_spelling(cell), cell) for cell, _ in counts.most_common()}
-    if gaps := [cell for cell in counts if cell.casefold() in _GAPS]:
+    if gaps := unknown_marks(as_column(counts)):
         source.notes.append(f"Took {some(gaps)} to mean no label. Rename it if it is a class.")
     if merged := [cell for cell in counts if meant[cell] != cell and cell not in gaps]:
         source.notes.append(f"Merged labels that only spell a commoner one differently: {some(merged)}.")

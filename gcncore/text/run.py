@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -57,9 +58,19 @@ class TextRun:
         probabilities = self.probabilities if mix is None else self.mixed(mix)
         return accuracy(probabilities, self.run, getattr(self.run, part))
 
+    def score(self, part: str, mix: float | None = None) -> float | None:
+        """The same for the corpus's `metric`."""
+        probabilities = self.probabilities if mix is None else self.mixed(mix)
+        return self.text_graph.corpus.score_of(probabilities, getattr(self.run, part))
+
+    @property
+    def metrics(self) -> dict[str, dict[str, Any]]:
+        """As for a Run."""
+        return self.run.metrics_of(self.probabilities)
+
     def mix_curve(self, part: str) -> list[float | None]:
-        """The accuracy at each of `MIXES`, with both heads as they were trained."""
-        return [self.accuracy(part, mix) for mix in MIXES]
+        """The score at each of `MIXES`, with both heads as they were trained."""
+        return [self.score(part, mix) for mix in MIXES]
 
     @cached_property
     def mix_frames(self) -> tuple[Floats, Integers]:

@@ -199,3 +199,12 @@ def test_a_version_1_upload_gives_its_old_numbers(visitor, stored_as):
         np.testing.assert_allclose(values, view["values"], atol=1e-3, err_msg=view["tab"])
         sentence = guest.app.session_state["held:shown"].sentence
         assert set(re.findall(r"[\d.]+%", sentence)) >= set(view["shares"]), view["tab"]
+
+
+def test_a_new_upload_keeps_its_own_split_whatever_the_last_graph_had(visitor):
+    guest = visitor(
+        "graph", settings={"graph.tab": "upload", "train.split": "share", "train.features": "degree"}
+    )
+    guest.app.get("file_uploader")[0].set_value(("new.csv", b"source,target\na,b\nb,c\n", "text/csv"))
+    assert guest.run().session.own.title == "new"
+    assert not {"train.split", "train.features"} & guest.session.settings.keys()

@@ -145,7 +145,7 @@ def test_a_model_that_is_worse_than_a_constant_has_not_passed():
     labels = np.repeat([0, 1], [240, 60])
     edges = nx.to_scipy_sparse_array(nx.gnm_random_graph(300, 600, seed=0))
     features = 0.7 * np.eye(2)[labels] + np.random.default_rng(0).normal(size=(300, 2))
-    graph, config = Graph.from_scipy(edges, features, labels), quick()
+    graph, config = Graph.from_scipy(edges, features, labels), quick(balanced=False)
     share = (labels[make_task(graph, config).validation] == 0).mean()
     evidence = evidence_of(graph, config)
     assert evidence.guess.mean == share > evidence.outcomes["model"].held_out.mean

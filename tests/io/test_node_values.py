@@ -32,7 +32,7 @@ def table(columns):
     ("cells", "values"),
     [
         (["1,081.00", "(379.00)", "-", "12.50-"], [1081, -379, np.nan, -12.5]),
-        (["$5", "-$1,200.50", "($3.00)", "$-4", "$ -"], [5, -1200.5, -3, -4, np.nan]),
+        (["$5", "-$1,200.50", "($3.00)", "$-4", "$ -"], [5, -1200.5, -3, -4, 0]),
         (["5 €", "1 234,5 €", "1.200,00 €", "−2,5\u00a0€"], [5, 1234.5, 1200, -2.5]),
         (["12%", "7.5 %", "(50%)", "0.25"], [0.12, 0.075, -0.5, 0.25]),
         (["1.234.567", "950", "12.000"], [1234567, 950, 12000]),
@@ -249,3 +249,20 @@ def test_two_kinds_of_node_are_kept_apart_or_the_merge_is_named(read):
     unsure = "doctor,ward\n1,2\n2,3\n3,1\n"
     assert "'doctor' and in 'ward'" in " ".join(read(unsure).notes)
     assert read(unsure, bipartite=True).ids[:2] == ("doctor 1", "ward 2")
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"a.csv": "user_id,age\n1,30\n2,40\n", "b.csv": "movieId,year\n1,1999\n2,2004\n"},
+        {"users.csv": "id,age\n1,30\n2,40\n", "Movies.csv": "id,year\n1,1999\n2,2004\n"},
+        {"a.csv": "id,age\nuser 1,30\nuser 2,40\n", "movies.csv": "id,year\nmovie 1,1999\nmovie 2,2004\n"},
+    ],
+)
+def test_each_kind_of_node_may_have_a_table_in_its_own_numbers(tmp_path, tables):
+    for name, content in {"seen.csv": "user_id,movie_id\n1,2\n2,1\n2,2\n", **tables}.items():
+        (tmp_path / name).write_text(content)
+    graph = gc.read_graph(tmp_path / "seen.csv", nodes=[tmp_path / name for name in tables])
+    assert graph.ids == ("user 1", "user 2", "movie 1", "movie 2")
+    np.testing.assert_equal(graph.attributes["age"], [30, 40, np.nan, np.nan])
+    np.testing.assert_equal(graph.attributes["year"], [np.nan, np.nan, 1999, 2004])

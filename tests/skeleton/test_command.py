@@ -29,7 +29,7 @@ def test_predictions_are_saved_with_names_as_text(file, tmp_path, capsys):
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as table:
         first, *rest = csv.DictReader(table)
     assert (first["name"], first["label"], first["prediction"], len(rest)) == ("'=0", "", "up", 23)
-    assert "Test accuracy               100.0%" in capsys.readouterr().out
+    assert "Test accuracy 100.0%" in " ".join(capsys.readouterr().out.split())
 
 
 def test_generated_motions_are_called_generated(capsys):

@@ -66,6 +66,7 @@ def test_a_mark_for_unknown_is_no_class(mark):
         (["?", "0", "1"], ("0", "1")),
         (["None", "None", "Fraud"], ("Fraud", "None")),
         (["yes", "N", "TRUE"], ("N", "yes")),
+        (["+", "-", "+"], ("+", "-")),
         (["A", "A+", "B+"], ("A", "A+", "B+")),
         (["NA", "EU", "AS"], ("AS", "EU", "NA")),
         (["Oak", " oak ", "elm"], ("elm", "Oak")),
@@ -375,3 +376,60 @@ def test_copies_are_found_without_a_name_and_when_rounded():
 def test_only_a_split_is_taken_for_one(columns, is_split):
     assert np.array_equal(task(table(**columns)).test, np.flatnonzero(THIRDS == 2)) == is_split
     assert len(task(table(**columns)).test) == (50 if is_split else 30)
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        np.where(CODES == 2, np.array(["moved", "price", "other"], object)[THIRDS], "N/A"),
+        np.where(CODES == 2, NOISE[0], np.nan),
+    ],
+)
+def test_a_column_that_only_one_class_fills_in_is_left_out(reason):
+    found = task(table(reason=reason, age=np.where(THIRDS, NOISE[1], np.nan)), features="attributes")
+    assert left_out(found) == {"reason": "the target decides where it is filled in"}
+
+
+def test_rare_classes_count_when_as_many_of_each_train():
+    assert (
+        task(table(np.where(np.arange(N) < 20, "fraud", "fine")), labels_per_class=5).metric
+        == "balanced_accuracy"
+    )
+
+
+def test_a_code_for_a_gap_is_a_gap_in_a_feature():
+    ages = [np.where(THIRDS, np.round(40 + 9 * NOISE[0]), gap) for gap in (np.nan, -999)]
+    blank, coded = (task(table(age=each), features="attributes").features.toarray() for each in ages)
+    np.testing.assert_array_equal(coded, blank)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("test_mask", ("WAHR", "FALSCH")), ("is_test", ("oui", "non")), ("used_for_training", ("no", "yes"))],
+)
+def test_a_mask_is_read_in_any_usual_words(name, words):
+    graph = table(**{name: np.where(THIRDS == 0, *words)})
+    assert task(graph).test.tolist() == list(range(0, N, 3))
+    assert f"in place of that in {name!r}" in task(graph, train_share=0.5).notes[2]
+
+
+def test_a_mask_that_cannot_be_read_is_not_passed_over():
+    graph = table(test_mask=np.where(THIRDS == 0, "tak", "nie"), age=NOISE[0])
+    with pytest.raises(gc.InputError, match="'test_mask' holds 'nie', 'tak'"):
+        task(graph)
+    assert left_out(task(graph, train_share=0.5))["test_mask"] == "part of a split"
+
+
+def test_a_last_quantity_with_blanks_is_the_target_unless_a_name_says_otherwise():
+    garage, price = np.where(THIRDS, "yes", "no").astype(object), np.where(THIRDS, NOISE[0], np.nan)
+    assert candidates({"garage": garage, "price": price}) == ["price", "garage"]
+    assert candidates({"group": garage, "price": price}) == ["group", "price"]
+    assert candidates({"age": price, "survived": garage}) == ["survived"]
+
+
+def test_networkx_gives_the_target_by_its_name_but_not_a_caption():
+    network = nx.path_graph(6)
+    nx.set_node_attributes(network, {node: {"label": f"Stop {node}"} for node in network})
+    assert gc.Graph.from_networkx(network).label_column is None
+    nx.set_node_attributes(network, {node: {"y": node % 2} for node in network})
+    assert gc.Graph.from_networkx(network).label_column == "y"

@@ -29,7 +29,7 @@ def test_a_small_corpus_trains_unasked_beside_its_baselines():
     assert len(visitor.scenes[0]["names"]) == 106
     assert len(visitor.scenes[0]["timeline"]["labels"]) > 10
     assert visitor.charts[1][0]["y"] == ["TextGCN", "TF-IDF and logistic regression", "SGC on the same graph"]
-    assert f"{visitor.charts[1][0]['x'][0]:.1%} of 80 test documents" in visitor.words
+    assert f"{visitor.charts[1][0]['x'][0]:.1%} on 80 documents" in visitor.words
     assert len(visitor.set({"text.view": "words"}).charts[0]) == 4
 
 
@@ -37,7 +37,7 @@ def test_a_score_that_a_constant_matches_is_said_to_be_no_better():
     """No two texts share a word, so nothing can be learned of the test."""
     rows = [f"word{number},{'ab'[number < 5]}" for number in range(25)]
     visitor = upload(Visitor("text"), "\n".join(["text,label", *rows])).press("Train").finish()
-    assert "no better than always naming the commonest class, which gets 80.0%" in visitor.words
+    assert "no better than always naming one class, which gets 50.0%" in visitor.words
 
 
 def test_train_goes_to_its_progress_and_a_document_then_has_its_prediction():

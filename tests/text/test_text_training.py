@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.special import softmax
+from sklearn.metrics import balanced_accuracy_score
 
 from gcncore.cli import main
 from gcncore.graph.columns import Classes
@@ -126,3 +127,16 @@ def test_the_command_refuses(arguments, message, capsys, monkeypatch):
     monkeypatch.setattr("gcncore.text.settings.find_spec", lambda _: None)
     assert main(["text", *arguments]) == 1
     assert message in capsys.readouterr().err
+
+
+def test_rare_classes_of_ones_own_corpus_count(r8, tmp_path, capsys):
+    rows = [(r8.cleaned[row], r8.labels[row]) for row in range(0, len(r8), 19)]
+    file, out = tmp_path / "news.csv", tmp_path / "out.csv"
+    file.write_text("\n".join(["text,label", *map(",".join, rows), "oil price rises,Unknown"]))
+    assert main(["text", str(file), "--json", "--epochs", "30", "-o", str(out)]) == 0
+    result = json.loads(capsys.readouterr().out)
+    test = [row for row in csv.DictReader(io.StringIO(out.read_text("utf-8-sig"))) if row["split"] == "test"]
+    expected = balanced_accuracy_score(*([row[key] for row in test] for key in ("label", "prediction")))
+    assert (result["metric"], result["unlabelled"], r8.metric) == ("balanced_accuracy", 1, "accuracy")
+    assert result["scores"]["test"] == pytest.approx(expected)
+    assert expected > 0.6

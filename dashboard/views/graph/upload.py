@@ -12,6 +12,7 @@ from dashboard.runtime import cache
 from dashboard.runtime.shelf import Item
 from dashboard.runtime.state import held, session
 from dashboard.views.graph import corrections, overview
+from dashboard.views.task_settings import forget_corrections
 from dashboard.widgets import stage, text
 from gcncore.common.messages import InputError
 from gcncore.graph import Graph
@@ -102,6 +103,8 @@ class Attempt:
         except ReadError as error:
             self.pending, self.error, self.understood = None, error, error.understood
             return False
+        if self.item is None:
+            forget_corrections()
         self.item = session().adopt(found.graph, self.item)
         self.item.source = Reading(file, nodes, options, found.understood)
         self.pending, self.error, self.understood = None, None, found.understood

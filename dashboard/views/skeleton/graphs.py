@@ -50,11 +50,12 @@ def show_partitions(study: Study) -> None:
         if len(runs) > 1
         else "Click another joint."
     )
-    scores = {PARTITIONS[name].title: run.test_accuracy for name, run in runs.items()}
+    scores = {PARTITIONS[name].title: run.scores["test"] for name, run in runs.items()}
+    poor = no_better(scores, study.split.baselines["test"], study.split.metric)
     text.explain(
         r"\textstyle\sum_k \hat A_k H W_k, \quad \sum_k \hat A_k = \hat A",
         f"Each set around {study.joint(study.root)} has its own weights; with one set, this is a "
-        f"plain GCN.{no_better(scores, study.split.majority_accuracy)} {caution}",
+        f"plain GCN.{poor} {caution}",
     )
 
 

@@ -11,7 +11,7 @@ from gcncore.common.arrays import digest
 from gcncore.common.messages import Progress
 from gcncore.skeleton import scenes
 from gcncore.skeleton.run import Attribution, SkeletonRun
-from gcncore.tasks.metrics import no_better
+from gcncore.tasks.metrics import METRICS, no_better
 
 _UNIT = r"\Gamma *_t \sigma\big(\textstyle\sum_k (\hat A_k \odot M_k) H W_k\big)"
 _PART = r"(x - x_0) \cdot \textstyle\int_0^1 \nabla s\big(x_0 + \alpha (x - x_0)\big)\, d\alpha"
@@ -67,9 +67,9 @@ def _verdict(study: Study, run: SkeletonRun, found: Attribution) -> str:
     leading = [study.joint(v) for v in np.argsort(-totals)[:2] if totals[v] > 0]
     joints = f"Against the first pose held still, the class's score owes most to {' and '.join(leading)}."
     stopped = "" if run.finished else f", stopped at epoch {run.epochs}"
-    if run.test_accuracy is None:
+    if (test := run.scores["test"]) is None:
         score = f"No sequence is left for a test{stopped}, so the matrix shows no unseen ones."
     else:
-        score = f"Test accuracy is {run.test_accuracy:.1%} on {len(run.test):,} sequences{stopped}."
-        score += no_better({"that": run.test_accuracy}, run.majority_accuracy)
+        score = f"Test {METRICS[run.metric].title} is {test:.1%} on {len(run.test):,} sequences{stopped}."
+        score += no_better({"that": test}, run.baselines["test"], run.metric)
     return f"{joints if leading else 'No movement adds to the score: the first pose decides.'} {score}"

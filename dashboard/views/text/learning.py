@@ -15,7 +15,7 @@ from gcncore.common.arrays import Column, Floats
 from gcncore.common.messages import Progress
 from gcncore.graph import Graph
 from gcncore.spectral.projection import project
-from gcncore.tasks.metrics import no_better
+from gcncore.tasks.metrics import METRICS, no_better
 from gcncore.text.baselines import unit_tf_idf
 from gcncore.text.graph import TextGraph, shortened
 from gcncore.text.run import TextRun
@@ -78,7 +78,8 @@ def pictures(study: Study, result: TextRun | None) -> None:
         scores = study.scores(result)
         chart.show(curves, "text accuracy", share=0.58 if scores else SHARE, follows=follows)
         if scores:
-            chart.show(charts.comparison(scores, result.config.title), "text comparison", share=0.39)
+            bars = charts.comparison(scores, result.config.title, run.metric)
+            chart.show(bars, "text comparison", share=0.39)
 
 
 def documents(text_graph: TextGraph) -> tuple[Graph, Floats]:
@@ -122,17 +123,16 @@ def open_document(text_graph: TextGraph, node: int) -> None:
 
 
 def _sentence(result: TextRun) -> str:
-    run, test = result.run, result.accuracy("test")
+    run, test, measure = result.run, result.score("test"), METRICS[result.run.metric].title
     if test is None:
-        poor = no_better({"that": run.train_accuracy}, run.majority_in("train"))
-        return (
-            f"Training accuracy is {run.train_accuracy:.0%}.{poor} No labelled document is kept for a test."
-        )
+        poor = no_better({"that": (train := run.scores["train"])}, run.baselines["train"], run.metric)
+        return f"Training {measure} is {train:.0%}.{poor} No labelled document is kept for a test."
     mixed = "" if result.by_encoder is None else f", mixed with the encoder's head at λ = {result.mix:g}"
     published = " Published: TextGCN 97.07%, SGC 97.2%." if result.text_graph.corpus.cleaned else ""
     return (
-        f"{test:.1%} of {len(run.test):,} test documents are right at epoch {run.best_epoch}{mixed}."
-        f"{no_better({'that': test}, run.majority_accuracy)}{published} Click a document to read it."
+        f"Test {measure} is {test:.1%} on {len(run.test):,} documents, at epoch {run.best_epoch}{mixed}."
+        f"{no_better({'that': test}, run.baselines['test'], run.metric)}{published} "
+        "Click a document to read it."
     )
 
 

@@ -10,7 +10,7 @@ from dashboard.runtime.shown import facts
 from dashboard.views.text import learning
 from dashboard.views.text.runner import MODEL, Study
 from dashboard.widgets import chart, controls, stage, text
-from gcncore.tasks.metrics import no_better
+from gcncore.tasks.metrics import METRICS, no_better
 from gcncore.text.run import MIXES, TextRun
 from gcncore.text.settings import INSTALL, encoders_installed
 from gcncore.visual.scene import Timeline
@@ -29,7 +29,7 @@ def show(study: Study) -> None:
     def draw(result: TextRun | None) -> None:
         if result is None or study.experiment.job:
             learning.pictures(study, result)
-            text.explain(FORMULA, "Once BertGCN is trained, this shows its accuracy at each λ from 0 to 1.")
+            text.explain(FORMULA, "Once BertGCN is trained, this shows its score at each λ from 0 to 1.")
             return
         positions, predictions = result.mix_frames
         timeline = Timeline(
@@ -64,14 +64,15 @@ def _invite(study: Study) -> None:
 
 
 def _sentence(result: TextRun) -> str:
-    alone, mixed, graph = (result.accuracy("test", mix) for mix in (0, None, 1))
+    alone, mixed, graph = (result.score("test", mix) for mix in (0, None, 1))
     facts(encoder_accuracy=alone, graph_accuracy=graph)
     how = f"λ = {result.mix:g}, {'chosen on validation' if result.chooses_mix else 'as in the paper'}"
     if alone is None or mixed is None or graph is None:
         return f"Predictions use {how}. No labelled document is kept for a test."
-    gained = round((mixed - alone) * len(result.run.test))
-    verdict = f"puts {gained:,} more right" if gained > 0 else "adds nothing here"
-    poor = no_better({"the encoder": alone, "the GCN": graph, "the mix": mixed}, result.run.majority_accuracy)
+    run, gained = result.run, round(100 * (mixed - alone), 1)
+    verdict = f"adds {gained:g} points of {METRICS[run.metric].title}" if gained > 0 else "adds nothing here"
+    scores = {"the encoder": alone, "the GCN": graph, "the mix": mixed}
+    poor = no_better(scores, run.baselines["test"], run.metric)
     return (
         f"The encoder alone gets {alone:.1%}, the GCN {graph:.1%} and the mix {mixed:.1%} ({how}): "
         f"the graph {verdict}.{poor}"

@@ -17,7 +17,7 @@ from dashboard.runtime.state import offstage_progress, session
 from dashboard.views.task import DEVICES
 from dashboard.widgets import controls, text
 from gcncore.common.messages import InputError, counted
-from gcncore.text.baselines import BASELINES, accuracy
+from gcncore.text.baselines import BASELINES
 from gcncore.text.graph import TextGraph
 from gcncore.text.run import TextRun
 from gcncore.text.settings import DEFAULT_ENCODER, ENCODERS_VARIABLE, INSTALL, TextConfig, encoders_installed
@@ -27,7 +27,7 @@ MOST_NODES_UNASKED = 2_000
 """TextGCN takes a second or two on such a graph, so it starts without a click."""
 MOST_FOR_JOINT_ON_CPU = 1_000
 Scores = dict[str, float | None]
-"""{model: test accuracy}."""
+"""{model: test score}."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +61,16 @@ class Study:
         watch(experiment, draw=live)
 
     def scores(self, result: TextRun) -> dict[str, float]:
-        """{model: test accuracy} of all that has been fitted on this graph, but not with a rival encoder."""
+        """{model: test score} of all that has been fitted on this graph, but not with a rival encoder."""
         found: Scores = {}
         baselines: Scores = {}
         for other, its_baselines in _finished(self.text_graph):
             baselines |= its_baselines
             if self.config.encoder is None or other.config.encoder in (None, self.config.encoder):
-                found[other.config.title] = other.accuracy("test")
-        found[result.config.title] = result.accuracy("test")
+                found[other.config.title] = other.score("test")
+        found[result.config.title] = result.score("test")
         if result.by_encoder is not None:
-            found["Encoder alone"] = result.accuracy("test", 0)
+            found["Encoder alone"] = result.score("test", 0)
         return {name: share for name, share in (found | baselines).items() if share is not None}
 
 
@@ -142,5 +142,5 @@ def _train(
     )
     if len(corpus.test) and not baselines:
         fits = {each.title: each.fit(text_graph, job) for each in BASELINES.values()}
-        baselines = {title: accuracy(P, corpus, corpus.test) for title, P in fits.items()}
+        baselines = {title: corpus.score_of(P, corpus.test) for title, P in fits.items()}
     return result, baselines

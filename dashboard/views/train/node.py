@@ -92,8 +92,8 @@ def _sentence(graph: Graph, run: Run, saliency: Saliency) -> str:
 def _prediction(run: Run, saliency: Saliency) -> str:
     node, names, label = saliency.node, run.classes.names, run.classes.codes[saliency.node]
     if run.values is not None:
-        truth = "" if label < 0 else f", and is {text.number(run.values[node])}"
-        return f"put at {text.number(run.predictions[node])}{truth}. That differs from the training mean"
+        truth = "" if label < 0 else f", and is {run.values[node]:,.6g}"
+        return f"put at {run.predictions[node]:,.6g}{truth}. That differs from the training mean"
     verdict = "" if label < 0 else ", rightly" if label == saliency.predicted else f", but is {names[label]}"
     return (
         f"taken for {names[saliency.predicted]} ({run.probabilities[node, saliency.predicted]:.0%})"

@@ -19,7 +19,7 @@ from gcncore.io.source import Source, quoted
 from gcncore.io.tables.attributes import node_fields
 from gcncore.io.tables.edges import edge_roles, edge_weights
 from gcncore.io.tables.headers import has_node_header, table_of, without_title, without_totals
-from gcncore.io.tables.ids import ids_of, join, keyed, keyed_by_label
+from gcncore.io.tables.ids import ids_of, join, keyed, keyed_by_label, of_one_kind
 
 
 def assemble(source: Source, contents: Contents, title: str) -> Graph:
@@ -102,6 +102,8 @@ def _nodes(source: Source, contents: Contents, endpoints: Cells) -> dict[str, An
             table, key = table.without(last), key or "id"
             stated |= record if len(added) == 1 else {}
         _show(source, table)
+        if source.found.get("bipartite"):
+            table, key = of_one_kind(table, endpoints, key)
         tables.append(keyed(table, known, key))
         if len(known) and len(table) and (find(ids_of(tables[-1]), known) < 0).all():
             raise table.source.error(

@@ -163,7 +163,7 @@ def with_true_endpoints(table: Table) -> Table:
     options = table.source.options
     asked = [table.column_called(end or "") for end in (options.source, options.target)]
     pair = asked if all(asked) else endpoints
-    kinds = [re.sub(r"(?<=..)(id|no|number)$", "", words.plain(end)) for end in pair]
+    kinds = [words.kind_of(end) for end in pair]
     if (options.bipartite is None and table.named and _two_kinds(table, pair, kinds)) or options.bipartite:
         return two_sides(table, pair, kinds if table.named and kinds[0] != kinds[1] else ("left", "right"))
     return table if len(table) < 3 else _whole_numbers(table, endpoints)

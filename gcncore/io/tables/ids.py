@@ -1,7 +1,7 @@
 """Which column holds the ids of a node table, and the join of node tables with the edges."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from gcncore.io.cells import (
     lookalikes,
     pc,
     pick,
+    substitute,
     texts,
 )
 from gcncore.io.contents import Contents, Table, beside
@@ -33,7 +34,8 @@ def keyed(table: Table, known: Cells, column: str | None) -> Table:
     for name in list(rest)[:1]:
         unnamed = table.named and (name == "column 1" or words.plain(name) == "unnamed0")
         if unnamed and table.share_of_numbers(name) == 1:
-            table.source.note(f"Left out the row numbers in the first column of {table.source.name}.")
+            if table.lines.any():  # and not a DataFrame's index
+                table.source.note(f"Left out the row numbers in the first column of {table.source.name}.")
             del rest[name]
     table = replace(table, columns={column: table.columns[column].cast("string"), **rest})
     if (blank := is_blank(table.columns[column])).any():
@@ -53,6 +55,23 @@ def keyed(table: Table, known: Cells, column: str | None) -> Table:
             table.source.note(f"Merged {counted(count, 'repeated row')} of nodes.")
         table = table.rows(~repeated)
     return table
+
+
+def of_one_kind(table: Table, known: Cells, key: str | None) -> tuple[Table, str | None]:
+    """Where ids are "user 1" and "movie 1", a table of users may call them 1. Returns it, and its id column.
+
+    The column's name tells the kind, or else the file's.
+    """
+    kinds = texts(substitute(known, " .*", "").unique())
+    columns = [table.column_called(key)] if key else list(table.columns)
+    named = [(words.kind_of(name), name) for name in columns if words.kind_of(name) in kinds]
+    in_name = [kind for kind in kinds if words.plain(table.source.name).startswith(kind)]
+    named += [(kind, (words.called(columns, words.ID) or columns)[0]) for kind in in_name]
+    for kind, column in sorted(named, key=lambda each: each[0] not in in_name):
+        ids = substitute(table.columns[column].cast("string"), "^(.)", rf"{kind} \1")
+        if (find(ids, known) >= 0).any():
+            return table.updated({column: ids}), column
+    return table, key
 
 
 def ids_of(table: Table) -> Cells:
@@ -110,7 +129,9 @@ def id_column(table: Table, known: Cells) -> str:
     if named and (2 * held(named[0]) > len(known) or 2 * held(named[0]) > max(map(held, order))):
         return named[0]
     best = max(order, key=held)
-    if rivals := [name for name in order if name != best and held(name) == held(best) > 0]:
+    same = partial(_agree, table.columns[best].cast("string"))
+    tied = (name for name in order if name != best and held(name) == held(best) > 0)
+    if rivals := [name for name in tied if not same(table.columns[name].cast("string"))]:
         table.source.note(f"Took {best!r} as the nodes' id, although {rivals[0]!r} fits as well.")
     return best
 

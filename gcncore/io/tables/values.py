@@ -27,9 +27,10 @@ from gcncore.io.contents import Table
 from gcncore.io.source import quoted
 
 _GAP = (
-    r"(?i)^(|na|nan|n/a|n\.a\.|<na>|null|nil|none|unknown|missing|unlabell?ed|\.|\?+|[$€£]? *[-–—]+ *[$€£]?"
+    r"(?i)^(|na|nan|n/a|n\.a\.|<na>|null|nil|none|unknown|missing|unlabell?ed|\.|\?+|[-–—]+"
     r"|#(n/a|div/0!|name\?|null!|num!|ref!|value!))$"
 )
+_ACCOUNTING_ZERO = r"^(\p{Sc} *[-–—]+|[-–—]+ *\p{Sc})$"
 _ENTRY = r"(?:[-+]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|na|none|null))"
 _LIST = rf"^(?:{_ENTRY}(?:[,;|\s]+{_ENTRY})*)?$"
 _WRAPPING = r"np\.\w+|^(?:array|tensor|c)\(|,\s*dtype=[\w.]+|[\[\](){}'\"]"
@@ -66,7 +67,8 @@ def _numbers(table: Table, name: str, exact: bool) -> Floats | None:
         return None
     if doubts and _lists_classes(table, name):
         return None
-    gaps = np.isnan(values)
+    if (gaps := np.isnan(values)).any() and (dashes := matches(cells, _ACCOUNTING_ZERO)).any():
+        values, gaps = np.where(dashes, 0, values), gaps & ~dashes
     strays = cells.filter(gaps).unique()
     strays = strays.filter(~matches(strays, "^(NaN)?$" if exact or gaps.all() else _GAP))
     if len(strays):

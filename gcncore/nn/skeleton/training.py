@@ -64,7 +64,10 @@ class SkeletonTraining(Loop[SkeletonRun]):
             rate = min(10 * done, (1 + math.cos(math.pi * done)) / 2)
             self._adam.learning_rate = rate * self.config.learning_rate
             logits = network(augmented(self.clips[nodes[batch]], network.generators[0]))
-            self._adam.step(functional.cross_entropy(logits, labels[batch], label_smoothing=SMOOTHING))
+            losses = functional.cross_entropy(
+                logits, labels[batch], reduction="none", label_smoothing=SMOOTHING
+            )
+            self._adam.step((self.scores.class_weights[labels[batch]] * losses).mean())
             self._logits.index_copy_(0, nodes[batch], logits.detach())
 
     def _evaluate(self) -> tuple[Tensor, list[Tensor]]:

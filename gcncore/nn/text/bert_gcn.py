@@ -106,7 +106,9 @@ class JointTraining(Training):
                 torch.tensor(each, device=self.device) for each in (batch, self.task.classes.codes[batch])
             )
             bank = model.bank.index_copy(0, rows, self.encoder.encode(batch.tolist()))
-            loss: Tensor = nll_loss(model.mixed(bank)[1][rows], labels)
+            loss: Tensor = nll_loss(
+                model.mixed(bank)[1][rows], labels, self.scores.class_weights, reduction="sum"
+            ) / len(batch)
             loss.backward()  # type: ignore[no-untyped-call]
             self._optimizer.step()
             self._optimizer.zero_grad()

@@ -43,7 +43,7 @@ def train_text(
     graph, corpus, stages, place = text_graph.graph, text_graph.corpus, config.stages(), choose_device(device)
 
     def task(features: csr_array) -> Task:
-        return Task(corpus.classes, corpus.train, corpus.validation, corpus.test, corpus.notes, features)
+        return Task(**corpus.split_fields, features=features)
 
     def finish(training: Training, heads: Callable[[Run], tuple[Floats, Floats | None]]) -> TextRun:
         def result(run: Run) -> TextRun:
