@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from dashboard.runtime.internals import LostContainerError, visit_id
+from dashboard.runtime.internals import LostContainerError, unsent_messages, visit_id
 from dashboard.runtime.jobs import POOL, Job
 from dashboard.runtime.shelf import Question, Result, added, size_of
 from dashboard.runtime.shown import shown
@@ -23,6 +24,8 @@ from gcncore.graph import Graph
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.2
+_MOST_UNSENT = 4
+"""A rerun's own first messages may still be on their way."""
 _keeping = threading.Lock()
 
 
@@ -247,6 +250,7 @@ def watch(*experiments: Experiment[Any], draw: Callable[[], None] = lambda: None
 
     @st.fragment(run_every=1 if queueing or POOL.crowded else _POLL_SECONDS)
     def live() -> None:
+        _let_the_browser_catch_up()
         if not job.active or queueing != bool(job.place):
             st.rerun()
         try:
@@ -256,6 +260,13 @@ def watch(*experiments: Experiment[Any], draw: Callable[[], None] = lambda: None
             st.rerun()
 
     live()
+
+
+def _let_the_browser_catch_up() -> None:
+    """A slow browser or network gets fewer pictures, and never old ones."""
+    while unsent_messages() > _MOST_UNSENT:
+        time.sleep(0.05)
+        session()  # a click ends the rerun here
 
 
 def jobs_of(store: Store) -> list[Job[Any]]:

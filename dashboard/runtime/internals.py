@@ -16,6 +16,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 from streamlit.runtime.state import SessionState
 from streamlit.web import cli
+from streamlit.web.server.starlette.starlette_websocket import StarletteSessionClient
 
 from gcncore.common.messages import InputError
 
@@ -31,6 +32,12 @@ def visit_id() -> str:
 def is_connected(visit: str) -> bool:
     """Without a server there is no connection to lose."""
     return not Runtime.exists() or Runtime.instance().is_active_session(visit)
+
+
+def unsent_messages() -> int:
+    """How many wait for this thread's browser. At 500 Streamlit drops the visit, and the page is not told."""
+    client = Runtime.instance().get_client(visit_id()) if Runtime.exists() else None
+    return client._send_queue.qsize() if isinstance(client, StarletteSessionClient) else 0
 
 
 def is_bystander() -> bool:

@@ -28,7 +28,7 @@ def device_and_notes(name: str | torch.device) -> tuple[torch.device, tuple[str,
     text, cpu = str(name).strip().casefold(), torch.device("cpu")
     if text == "cpu" or (text == "auto" and not torch.cuda.is_available()):
         return cpu, ()
-    if text == "mps":
+    if text.partition(":")[0] == "mps":
         raise InputError("Apple's GPU (MPS) is not supported. Use the device 'cpu' or 'auto'.")
     if not (match := re.fullmatch(r"auto|cuda(?::(\d+))?", text)):
         raise InputError(
