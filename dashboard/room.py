@@ -7,15 +7,15 @@ import re
 import secrets
 from contextlib import suppress
 from ipaddress import ip_address
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from string import Template
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import streamlit as st
 from platformdirs import user_state_path
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import HTMLResponse
+from starlette.responses import HTMLResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
@@ -102,6 +102,7 @@ class Door:
 
     async def _http(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = HTTPConnection(scope)
+        app = _without_slash(request) if scope["path"] != root() and scope["path"].endswith("/") else self.app
 
         async def send_with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -109,9 +110,9 @@ class Door:
             await send(message)
 
         if self._fits(request.query_params.get("key", "").rpartition("key=")[2].strip()):
-            await self.app(scope, receive, send_with_cookie)
+            await app(scope, receive, send_with_cookie)
         elif not self.key or self._fits(request.cookies.get(self.cookie, "")):
-            await self.app(scope, receive, send)
+            await app(scope, receive, send)
         else:
             await _form(request)(scope, receive, send)
 
@@ -135,6 +136,15 @@ class Door:
         secure = request.headers.get("x-forwarded-proto", request.scope["scheme"]).startswith("https")
         sites = "SameSite=None; Secure; Partitioned" if secure else "SameSite=Lax"
         return f"{self.cookie}={self.key}; Path=/; Max-Age={_YEAR}; HttpOnly; {sites}"
+
+
+def _without_slash(request: HTTPConnection) -> RedirectResponse:
+    """From /modes/ to /modes. Streamlit's own redirection starts at the root, and loses a proxy's prefix."""
+    page, query = (
+        quote(PurePosixPath(request.scope["path"]).name),
+        request.scope["query_string"].decode("latin-1"),
+    )
+    return RedirectResponse(f"../{page}?{query}".removesuffix("?"))
 
 
 def _form(request: HTTPConnection) -> HTMLResponse:

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from dashboard import room
 from dashboard.runtime import internals, state
-from gcncore import example, layout
+from gcncore import InputError, example, layout
 from gcncore.workspace import Workspace
 
 USUAL_PORT = 8501
@@ -47,7 +47,10 @@ def flags(host: str, port: int | None, browser: bool) -> list[str]:
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(room.Door, _key())]
+    try:
+        return [Middleware(room.Door, _key())]
+    except InputError as error:  # under `streamlit run`, nothing else would catch it
+        sys.exit(str(error))
 
 
 @asynccontextmanager

@@ -8,9 +8,10 @@ export function render({ data, parentElement, setStateValue }) {
   const { query, heard } = JSON.parse(new TextDecoder().decode(data));
   addButtons(parentElement);
   sendPresses(heard, (presses) => setStateValue("presses", presses));
-  if (query === null) return;
   const address = new URL(location.href);
-  const frame = new URLSearchParams([...address.searchParams].filter(([name]) => OF_THE_FRAME.includes(name)));
-  address.search = [query, frame.toString()].filter(Boolean).join("&");
+  // A view that is not known yet stays as its link has it. The room's key never stays.
+  const stays = (name) => (query === null ? name !== "key" : OF_THE_FRAME.includes(name));
+  const kept = address.search.slice(1).split("&").filter((field) => stays(field.split("=")[0]));
+  address.search = [query, ...kept].filter(Boolean).join("&");
   if (address.href !== location.href) history.replaceState(history.state, "", address);
 }

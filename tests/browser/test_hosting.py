@@ -32,8 +32,8 @@ def nginx(tmp_path):
         def command(port):
             text = (ROOT / "deploy" / "nginx.conf").read_text()
             text = text.replace("listen 8080", f"listen 127.0.0.1:{port}")
-            text = text.replace("127.0.0.1:8501;", f"{urlsplit(first).netloc};")
-            text = text.replace("127.0.0.1:8502;", f"{urlsplit(second).netloc};")
+            text = text.replace("127.0.0.1:8501", urlsplit(first).netloc)
+            text = text.replace("127.0.0.1:8502", urlsplit(second).netloc)
             (tmp_path / "nginx.conf").write_text(text)
             alone = "daemon off; master_process off;"
             return [program, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr", "-g", alone]
@@ -45,9 +45,9 @@ def nginx(tmp_path):
 
 
 def test_pictures_and_links_work_under_another_name_and_a_stripped_prefix(browser, server, nginx):
-    with nginx(server, server) as proxy:
+    with nginx(server, server.replace("127.0.0.1", "localhost")) as proxy:
         course = proxy.replace("127.0.0.1", "course.localhost") + "/gcncore"
-        app = App(browser, course, "modes?graph=barbell")
+        app = App(browser, course, "modes/?graph=barbell")
         expect(app.page.locator(".chart .main-svg").first).to_be_visible()
         app.go("Graph")
         app.reload()
@@ -101,6 +101,28 @@ def test_two_processes_share_a_key_and_each_keeps_its_visitors(browser, nginx, t
             assert not first_message(second, cookies).new_session.config.gather_usage_stats
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 0
+
+
+def test_a_visitor_who_has_moved_stays_when_their_first_process_is_back(nginx, tmp_path):
+    def process(name, port=0):
+        (tmp_path / name / "_stcore").mkdir(parents=True, exist_ok=True)
+        (tmp_path / name / "_stcore" / "health").write_text(name)
+        serve = [sys.executable, "-m", "http.server", "--bind", "127.0.0.1", "-d", tmp_path / name]
+        return running(lambda port: [*serve, str(port)], port)
+
+    with process("a") as (first, ended), process("b") as (second, _), nginx(first, second) as proxy:
+        visitor = requests.Session()
+        visitor.cookies.set("gcncore_seat", urlsplit(first).netloc, domain="127.0.0.1", path="/")
+
+        def answers():
+            return {visitor.get(f"{proxy}/gcncore/_stcore/health", timeout=30).text for _ in range(10)}
+
+        assert answers() == {"a"}
+        ended.kill()
+        ended.wait()
+        assert answers() == {"b"}
+        with process("a", urlsplit(first).port):
+            assert answers() == {"b"}
 
 
 def first_message(address, cookies):

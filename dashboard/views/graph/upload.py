@@ -133,6 +133,9 @@ def show(graph: Graph) -> None:
         elif current:
             with st.container(border=True):
                 overview.facts(graph)
+    if current and attempt.file:  # before the picture, whose layout may be stopped
+        with st.sidebar:
+            corrections.show(understood or Understood(), attempt.options, attempt.correct)
     with left:
         overview.picture(graph, share=0.7 if understood else 1.1)
         if understood:
@@ -143,9 +146,6 @@ def show(graph: Graph) -> None:
     elif not attempt.error:
         with below:
             text.aside(_FORMATS)
-    if current and attempt.file:
-        with st.sidebar:
-            corrections.show(understood or Understood(), attempt.options, attempt.correct)
 
 
 def _inputs(attempt: Attempt) -> None:
