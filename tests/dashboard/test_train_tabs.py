@@ -153,6 +153,16 @@ def test_a_run_in_progress_goes_stale_too(visitor):
     guest.press("Stop").finish()
 
 
+def test_a_training_is_not_drawn_while_the_browser_is_behind(visitor, monkeypatch):
+    guest, backlog = opened(visitor, "Watch").press("Step"), [0, 40, 400]
+    monkeypatch.setattr(
+        "dashboard.runtime.experiment.unsent_messages", lambda: backlog.pop() if backlog else 0
+    )
+    assert guest.run().scenes
+    assert not backlog
+    guest.press("Stop").finish()
+
+
 def test_a_failure_stays_on_the_page_and_is_not_tried_again(visitor):
     guest = opened(
         visitor, "Mistakes", settings={"train.gcn.propagation": "adjacency", "train.gcn.depth": 128}
