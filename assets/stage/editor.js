@@ -48,7 +48,7 @@ export class Editor {
       this.classes = [...classes];
       this.ink.label = classes[0];
       this.stage.fit();
-    } else this.refresh();
+    } else this.showDrawing(); // The fields stay: a warning may be showing, or a button half pressed.
     if ((returned || !this.joined) && !alike(state, this.drawing.committed)) this.report();
     this.joined = true;
   }
@@ -92,6 +92,11 @@ export class Editor {
   }
 
   refresh() {
+    this.showDrawing();
+    this.toolbar.refresh();
+  }
+
+  showDrawing() {
     const { nodes, edges } = (this.shown = this.drawing.state);
     const rows = new Map(nodes.map(({ id }, row) => [id, row]));
     this.nodes = new Set([...this.nodes].filter((id) => rows.has(id)));
@@ -111,7 +116,6 @@ export class Editor {
       panels: [{ title: "", colouring, signChanges, marks: [] }],
     }, { glide: false });
     this.stage.canvas.dataset.tool = this.toolName;
-    this.toolbar.refresh();
   }
 
   commit() {
