@@ -19,6 +19,7 @@ _UNKNOWN = {
     *("unknown", "unk", "unlabelled", "unlabeled", "missing", "not known", "tbd"),
     *("\\n", ".", "(blank)", "(null)", "undefined", "not available", "k.a.", "unbekannt", "#nv"),
 }
+_DEGREES = {"low", "mild", "minor", "slight", "light", "some", "partial", "moderate", "medium", "basic"}
 YES = {
     *("1", "true", "yes", "y", "t", "ja", "oui", "sí", "si", "sì", "sim", "да", "是"),
     *("wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "истина"),
@@ -103,20 +104,26 @@ def is_free_text(column: Column) -> bool:
 def unknown_marks(column: Column) -> tuple[str, ...]:
     """The values in a column that stand for "unknown". −1 does beside two or more numbers from 0 up.
 
+    `None` is a class beside a single other, beside degrees such as Mild, or where blanks mark the unknown.
+
     >>> [unknown_marks(as_column(cells)) for cells in (["a", "N/A", "?"], [-1, 0, 1], [-1, 1])]
     [('?', 'N/A'), ('-1',), ()]
     """
     if is_numeric(column):
         return _sentinels(np.unique(column[~np.isnan(column)]))
-    cells = {cell.strip() for cell in set(column.tolist())} - {""}
+    given = {cell.strip() for cell in set(column.tolist())}
+    cells = given - {""}
     marks = {cell for cell in cells if cell.casefold() in _UNKNOWN}
     if len(cells) > 2 and all(re.fullmatch("[A-Z]{2}", cell) for cell in cells):
         marks.discard("NA")  # among codes it is North America, or Namibia
     if "+" in cells:
         marks -= {"-", "–"}
-    if len(rest := cells - marks - {"None"}) > 1:  # beside one class, None is the other
+    numbers = _parsed(rest := cells - marks - {"None"})
+    graded = not _DEGREES.isdisjoint(map(str.casefold, rest))
+    only_blanks = "" in given and not marks and numbers is None
+    if len(rest) > 1 and not graded and not only_blanks:
         marks |= cells & {"None"}
-    if (numbers := _parsed(rest)) is not None:
+    if numbers is not None:
         return (*sorted(marks), *_sentinels(np.unique([*numbers.values()])))
     among_words = len(rest) > 2 and not any(_parsed([cell]) for cell in rest - {"-1"})
     return tuple(sorted(marks | (rest & {"-1"}) if among_words else marks))

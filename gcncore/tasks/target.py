@@ -1,7 +1,7 @@
 """What is to be learned: the classes or the quantity in one column, and which nodes have no label."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -151,15 +151,19 @@ def _rivals(graph: Graph, name: str, as_given: bool) -> str:
 
 
 def _check_one_a_cell(name: str, classes: Classes) -> None:
-    """A cell lists classes if each of its parts also turns up in another kind of cell."""
-    parts = [
-        {part.strip(" '\"").casefold() for part in re.split(r"[;,|/+]|(?<=\d) (?=\d)", cell.strip("[](){}"))}
-        - {""}
-        for cell in classes.names
-    ]
-    seen = Counter(part for each in parts for part in each)
+    """A cell lists classes if each of its parts turns up in another kind of cell, and one in another place.
+
+    In "Paris, TX", "Paris, TN" and "Austin, TX" every part keeps its place, so they are three names.
+    """
+    split = (re.split(r"[;,|/+]|(?<=\d) (?=\d)", cell.strip("[](){}").casefold()) for cell in classes.names)
+    parts = [[word for part in each if (word := part.strip(" '\""))] for each in split]
+    places = defaultdict[str, list[tuple[int, int]]](list)
+    for each in parts:
+        for place, part in enumerate(each):
+            places[part].append((place, len(each)))
     for cell, each in zip(classes.names, parts, strict=True):
-        if len(each) > 1 and all(seen[part] > 1 for part in each):
+        seen = [places[part] for part in each]
+        if len(each) > 1 and min(map(len, seen)) > 1 and any(len({*where}) > 1 for where in seen):
             raise InputError(
                 f"The attribute {name!r} gives some nodes several classes, such as {cell!r}, and a model "
                 "learns one a node. Give each class a yes/no column and learn one of those, or set the kind "

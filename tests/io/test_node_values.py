@@ -204,6 +204,35 @@ def test_json_may_hold_the_classes(name, content):
     assert (list(graph.attributes), graph.labels.codes.tolist()) == (["class"], CODES.tolist())
 
 
+PAIRS = [[u, (u + 1) % N] for u in range(N)]
+BY_ID = {
+    "node_labels": dict(reversed([*enumerate(CLASSES)])),
+    "node_features": dict(reversed([*enumerate(X.tolist())])),
+}
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"edges": PAIRS, **BY_ID},
+        {"nodes": [{"id": node} for node in range(N)], "links": PAIRS, **BY_ID},
+        {"nodes": [*range(N)][::-1], "edges": PAIRS, "labels": CLASSES[::-1], "features": X[::-1].tolist()},
+        {"edge_index": np.transpose(PAIRS).tolist(), "x": X.tolist(), "y": CLASSES},
+    ],
+)
+def test_labels_and_features_may_stand_beside_a_json_graph(read, document):
+    graph = read(json.dumps(document), "g.json")
+    order = [graph.ids.index(str(node)) for node in range(N)]
+    assert [graph.labels.names[code] for code in graph.labels.codes[order]] == CLASSES
+    np.testing.assert_allclose(graph.features.toarray()[order], X, atol=1e-6)
+
+
+def test_a_list_of_labels_in_no_known_order_is_named_and_not_used(read):
+    graph = read(json.dumps({"edges": PAIRS, "labels": CLASSES}), "g.json")
+    assert not graph.attributes
+    assert "Did not use 'labels'" in " ".join(graph.notes)
+
+
 def test_telephone_numbers_are_no_vectors(read):
     assert read(RING, nodes=table({"phone": ["555 123 4567", "555 321 1111"]})).features is None
 

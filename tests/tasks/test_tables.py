@@ -65,6 +65,8 @@ def test_a_mark_for_unknown_is_no_class(mark):
         (["-1", "0", "1.0"], ("0", "1")),
         (["?", "0", "1"], ("0", "1")),
         (["None", "None", "Fraud"], ("Fraud", "None")),
+        (["None", "Mild", "Severe"], ("Mild", "None", "Severe")),
+        (["Paris, TX", "Paris, TN", "Austin, TX"], ("Austin, TX", "Paris, TN", "Paris, TX")),
         (["yes", "N", "TRUE"], ("N", "yes")),
         (["+", "-", "+"], ("+", "-")),
         (["A", "A+", "B+"], ("A", "A+", "B+")),
@@ -77,6 +79,16 @@ def test_a_mark_for_unknown_is_no_class(mark):
 def test_classes_are_read_as_people_type_them(values, names):
     graph = table(as_column(values)[CODES])
     assert task(graph).classes.names == graph.labels.names == names
+
+
+def test_none_is_a_class_where_blanks_mark_the_unknown():
+    found = task(table(np.where(THIRDS, as_column(["None", "Insomnia", "Apnea"])[CODES], "")))
+    assert found.classes.names == ("Apnea", "Insomnia", "None")
+
+
+def test_pairs_of_classes_in_every_cell_are_refused():
+    with pytest.raises(gc.InputError, match="several classes"):
+        task(table(as_column(["ash;elm", "ash;oak", "elm;oak"])[CODES]))
 
 
 def test_the_marks_for_unknown_can_be_given():

@@ -19,6 +19,7 @@ from gcncore.io.source import Source
 _NO_GRAPH = "This JSON holds no graph. Give it lists called 'nodes' and 'edges'."
 _LISTS = ("edges", "links", "arcs", "relationships", "adjacency", "nodes", "vertices")
 _WRAPPERS = ("data", "attributes", "metadata", "properties")
+_FEATURES = ("x", "feat", "feature", "features", "nodefeatures")
 _STATE = ("group", "removed", "selected", "selectable", "locked", "grabbable", "grabbed", "pannable")
 _Items = Iterator[tuple[bool, Any, dict[str, Any]]]
 """(Whether it is an edge, the item, the fields that its place gives it) for each node and edge."""
@@ -152,10 +153,7 @@ def _node_with_neighbours(item: Any) -> tuple[Any, list[Any]] | None:
 def _node_link(source: Source, root: Any, lists: list[str]) -> _Items:
     if wrong := [key for key in lists if not isinstance(root[key], dict | list)]:
         raise source.error(f"{wrong[0]!r} must be a list of items, not a single value.")
-    for key in words.called(lists, ("nodes", "vertices"))[:1]:
-        for node in root[key]:
-            keyed = isinstance(root[key], dict)
-            yield (False, root[key][node], {"id": node}) if keyed else (False, node, {})
+    yield from _listed_nodes(source, root)
     if lists[0] == "adjacency":
         ids = [as_text(node["id"]) for node in root["nodes"]]
         for node, neighbours in zip(ids, root["adjacency"], strict=True):
@@ -169,6 +167,26 @@ def _node_link(source: Source, root: Any, lists: list[str]) -> _Items:
         raise source.error(
             f"There are nodes but no 'edges' or 'links'. If {unread[0]!r} holds them, rename it."
         )
+
+
+def _listed_nodes(source: Source, root: Any) -> _Items:
+    """Labels and features may stand under keys of their own, by id or in the order of the list of nodes."""
+    apart = {key: root[key] for key in words.called(root, words.TARGET + _FEATURES)}
+    by_id = {key: values for key, values in apart.items() if isinstance(values, dict)}
+    listed = [root[key] for key in words.called(root, ("nodes", "vertices"))]
+    nodes = listed[0] if listed else {node: {} for values in by_id.values() for node in values}
+    in_order = {key: values for key, values in apart.items() if isinstance(values, list) and values}
+    for key in [key for key, values in in_order.items() if not listed or len(values) != len(nodes)]:
+        source.note(f"Did not use {key!r}: it needs a list of 'nodes' of its length, or ids as its keys.")
+        del in_order[key]
+    for row, node in enumerate(nodes):
+        item, given = (nodes[node], {"id": node}) if isinstance(nodes, dict) else (node, {})
+        values = {key: each[row] for key, each in in_order.items()}
+        if by_id:
+            own = given or _fields(item, ("id",))
+            name = next((as_text(own[key]) for key in words.called(own, words.ID + words.NAME)), str(row))
+            values |= {key: each[name] for key, each in by_id.items() if name in each}
+        yield False, item, given | _fields(values, ()) if values else given
 
 
 def _tree(node: Any, numbers: Iterator[int], parent: Any = None) -> _Items:
@@ -199,7 +217,7 @@ def _fields(item: Any, in_order: tuple[str, ...]) -> dict[str, Any]:
             inner |= _fields(value, ())
         elif key in ("pos", "position") and isinstance(value, dict | list):
             fields |= value if isinstance(value, dict) else dict(zip("xyz", value, strict=False))
-        elif isinstance(value, list) and key in ("x", "feat", "feature", "features"):
+        elif isinstance(value, list) and words.plain(key) in _FEATURES:
             fields |= {f"{FEATURE}{number}": entry for number, entry in enumerate(value)}
         elif isinstance(value, dict) and key in ("source", "target"):  # d3 after it has run
             fields[key] = value.get("id", value.get("index"))
@@ -241,7 +259,9 @@ def _as_json(text: str, file: str) -> str:
 def _unwrapped(root: dict[str, Any], file: str) -> Any:
     """The rows of a table or a matrix, or a graph that stands under some key, or else the object itself."""
     if isinstance(root.get("edge_index"), list) and len(root["edge_index"]) == 2:
-        return {"edges": _transposed(root["edge_index"], file)}
+        sizes = [len(root[key]) for key in ("x", "y") if isinstance(root.get(key), list)]
+        numbered = {"nodes": list(range(sizes[0]))} if sizes else {}
+        return numbered | root | {"edges": _transposed(root["edge_index"], file)}
     for key in words.called(root, ("matrix", "adjacency", "adjacencymatrix"))[:1]:
         labels = [root[name] for name in words.called(root, ("nodes", "labels", "names", "ids"))[:1]]
         if isinstance(root[key], list) and any(root[key]) and all(map(_is_plain_list, [*labels, *root[key]])):
