@@ -24,6 +24,7 @@ from gcncore.io.writing import node_table
 from gcncore.models.catalog import MODELS
 from gcncore.models.config import TrainConfig
 from gcncore.models.run import Run, prediction_columns
+from gcncore.tasks.config import COMMUNITIES
 from gcncore.tasks.task import Task, make_task
 
 
@@ -93,3 +94,7 @@ def _lines(result: dict[str, Any], config: TrainConfig, task: Task) -> Iterator[
         f"{title} of depth {config.depth} on {result['device_name']}, {counted(seeds, 'seed')}."
     )
     yield from score_lines(result, task)
+    if config.preparation == "table" and config.labels != COMMUNITIES:
+        yield from remark(
+            "To compare it with other models, and with the columns alone, run `gcncore predict`."
+        )
