@@ -74,3 +74,8 @@ def test_a_score_that_a_constant_matches_is_said_to_be_no_better(cli):
         in cli("depth clique.gcn --train-nodes 0,9 --epochs 2 --depths 2,3").out
     )
     assert "no better" not in cli("train karate --epochs 30").out
+
+
+def test_a_table_is_pointed_to_predict_and_an_example_is_not(cli, tables):
+    assert "gcncore predict" in cli("train edges.csv --nodes people.csv --epochs 2").out
+    assert "gcncore predict" not in cli("train karate --epochs 2").out
