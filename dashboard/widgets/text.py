@@ -39,7 +39,8 @@ def explain(formula: str, sentence: str) -> None:
 
 
 def number(value: float, digits: int = 4) -> str:
-    return f"{value:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
+    written = f"{float(f'{value:.{digits}g}'):.{max(digits, 6)}g}"  # 250, and not 2.5e2
+    return written.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
 
 
 def latex_number(value: float, digits: int = 4) -> str:

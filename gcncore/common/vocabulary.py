@@ -82,6 +82,14 @@ def names_an_id(name: str) -> bool:
     return bool(last_word) or plain(name) in (*ID, *INDEX, "zipcode", "postcode")
 
 
+def names_a_node(name: str) -> bool:
+    """
+    >>> [names_a_node(name) for name in ("storeId", "Student", "name", "rank")]
+    [True, True, True, False]
+    """
+    return names_an_id(name) or plain(name) in (*NAME, *_KINDS_OF_NODE, *RATERS, *RATED)
+
+
 def kind_of(name: str) -> str:
     """What a column of ids numbers.
 

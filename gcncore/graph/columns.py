@@ -30,8 +30,10 @@ NO = {
 }
 MANY_VALUES = 50
 """Numbers with more different values than this are a quantity."""
+INTERVAL = r"^\([^,]+,[^,]+\]$|^\[[^,]+,[^,]+\)$"
+"""A band such as (20, 40], as pandas and R cut them. It is one value, and no list."""
 _GAP_CODES = (-99, -999, -9999)
-_SENTINELS = (-1, -100, *_GAP_CODES)
+_SENTINELS = (-1, -8, -9, -100, *_GAP_CODES)
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,8 +52,9 @@ def from_networkx(graph: Any, labels: str | None, features: Sequence[str] | None
 
 def _named_target(values: dict[str, list[Any]]) -> str | None:
     """An attribute called like `class`, unless it holds lists, a name for each node, or a coordinate."""
-    for name in vocabulary.called(values, vocabulary.TARGET):
-        if name in vocabulary.position_among(values) or _lists(values[name]):
+    single = [name for name, cells in values.items() if not _lists(cells)]
+    for name in vocabulary.called(single, vocabulary.TARGET):
+        if name in vocabulary.position_among(single):
             continue
         column = as_column(values[name])
         if is_quantity(name, column) or 1 < len(tidy_classes(column).names) <= max(len(column) / 2, 2):

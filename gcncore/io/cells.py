@@ -121,7 +121,7 @@ def local_numbers(cells: Cells, decimal: str | None, usual: str, seen: bool = Fa
     """Numbers as a spreadsheet shows them, and the mark if its choice is worth a note.
 
     Unless `decimal` is given, the cells decide. If all are like 1,234, the `usual` mark is taken,
-    and if all are like 1.234, only if it is `seen` in other columns.
+    and if all are like 1.234, only if it is `seen` in other columns, or many stand beside the likes of 998.
     """
     if (decimal or usual) == "." and (values := _clean_numbers(cells)) is not None:
         return values, ""
@@ -132,6 +132,8 @@ def local_numbers(cells: Cells, decimal: str | None, usual: str, seen: bool = Fa
         cells = pc.utf8_normalize(cells, "NFKC")  # full-width digits too
     # A column has many amounts but few shapes, such as $1,101.10, so the rules are put to the shapes.
     shaped = _with_digits(cells, np.minimum(digits := _digits(cells), ord("1"))).dictionary_encode()
+    if usual == "," and matches(shaped.dictionary, r"^[-+]?1\d{0,2}$").any():
+        seen = seen or matches(shaped.dictionary, _EITHER)[np.asarray(shaped.indices)].sum() >= 20
     shapes, mark = _as_plain(shaped.dictionary, decimal, usual, seen)
     values = plain_numbers(_with_digits(shapes.take(shaped.indices), digits))
     values[matches(shaped.dictionary, "%")[np.asarray(shaped.indices)]] /= 100

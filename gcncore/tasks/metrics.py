@@ -20,16 +20,20 @@ class Metric:
     constant: str = ""
     """The best constant answer, for a metric that a task can lead with."""
     is_share: bool = True
+    has_unit: bool = False
 
     def text(self, value: float, spread: float | None = None, digits: int = 1) -> str:
         """
         >>> METRICS["accuracy"].text(0.815, 0.004), METRICS["r2"].text(0.815)
         ('81.5% ± 0.4', '0.815')
+        >>> METRICS["r2"].text(-2e-10), METRICS["mae"].text(2e-10)
+        ('0.000', '2e-10')
         """
         if self.is_share:
             return f"{value:.{digits}%}" + ("" if spread is None else f" ± {100 * spread:.{digits}f}")
         sizes = [value] if spread is None else [value, spread]
         places = digits + 2 if abs(value) < 1000 else 0
+        sizes = sizes if self.has_unit else [round(x, places) + 0.0 for x in sizes]
         return " ± ".join(f"{x:,.{places}f}" if 1e-3 <= abs(x) < 1e9 or not x else f"{x:.3g}" for x in sizes)
 
 
@@ -39,14 +43,14 @@ METRICS = {
     "macro_f1": Metric("macro-F1"),
     "roc_auc": Metric("ROC-AUC"),
     "r2": Metric("R²", "always giving the mean", is_share=False),
-    "mae": Metric("mean absolute error", is_share=False),
+    "mae": Metric("mean absolute error", is_share=False, has_unit=True),
 }
 
 
 def class_metrics(labels: Integers, probabilities: Floats, names: Sequence[str]) -> dict[str, Any]:
     """Accuracy, balanced accuracy, macro-F1, recall by class, and for two classes ROC-AUC.
 
-    The means are over the classes that these nodes have.
+    As in scikit-learn, recall is over the classes that these nodes have, and F1 also over those predicted.
 
     >>> class_metrics(np.array([0, 0, 0, 1]), np.array([[0.9, 0.1]] * 3 + [[0.6, 0.4]]), "ab")["roc_auc"]
     1.0
@@ -54,11 +58,10 @@ def class_metrics(labels: Integers, probabilities: Floats, names: Sequence[str])
     from sklearn import metrics
 
     present, predicted = np.unique(labels), probabilities.argmax(axis=1)
-    _, recall, f1, _ = metrics.precision_recall_fscore_support(
-        labels, predicted, labels=present, zero_division=0
-    )
+    recall = metrics.recall_score(labels, predicted, labels=present, average=None)
+    f1 = metrics.f1_score(labels, predicted, average="macro", zero_division=0)
     found: dict[str, Any] = {"accuracy": float(np.mean(predicted == labels))}
-    found |= {"balanced_accuracy": float(recall.mean()), "macro_f1": float(f1.mean())}
+    found |= {"balanced_accuracy": float(recall.mean()), "macro_f1": float(f1)}
     if len(present) == len(names) == 2:
         found["roc_auc"] = float(metrics.roc_auc_score(labels, probabilities[:, 1]))
     return found | {"recall": {names[code]: float(each) for code, each in zip(present, recall, strict=True)}}

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from gcncore.common import vocabulary
-from gcncore.common.arrays import Column, Floats, Integers
+from gcncore.common.arrays import Booleans, Column, Floats, Integers
 from gcncore.common.messages import InputError, counted, look_up, some
 from gcncore.graph import Graph
 from gcncore.graph.columns import is_free_text, measurements_of, numbers_of, tidy_classes
@@ -148,7 +148,10 @@ def _rule(name: str, column: Column, config: TaskConfig) -> tuple[str, str]:
 
 
 def _leak(column: Column, target: Target, known: Integers) -> str:
-    """How a column gives the target away, if it does: as a function of it, or by where its gaps are."""
+    """How a column gives the target away, if it does: as a function of it, as finer classes, or by its gaps.
+
+    Words that decide the class are no leak if the unlabelled nodes have them too: they predict those rightly.
+    """
     numbers, copy = numbers_of(column[known]), "a copy of the target"
     if target.values is not None:
         return copy * (numbers is not None and _is_monotonic(numbers, target.values[known]))
@@ -159,7 +162,23 @@ def _leak(column: Column, target: Target, known: Integers) -> str:
         filled = (codes := tidy_classes(column[known]).codes) >= 0
         if _decides(labels[filled], codes[filled]):
             return copy
-    return "the target decides where it is filled in" * _decides(labels, filled.astype(int))
+        few = (
+            5 * len(np.unique(codes[filled])) <= filled.sum()
+        )  # values that occur once would decide anything
+        if numbers is None and few and _decides(codes[filled], labels[filled]):
+            elsewhere = tidy_classes(column).codes[target.classes.codes < 0] >= 0
+            if 2 * elsewhere.sum() <= len(elsewhere):
+                return "it decides the class, and is known only where the class is"
+    by_gaps = _decides(labels, filled.astype(int)) or _marks_one_class(labels, filled)
+    return "the target decides where it is filled in" * by_gaps
+
+
+def _marks_one_class(labels: Integers, marked: Booleans) -> bool:
+    """Whether most nodes of one class are marked, and none of ten or more others."""
+    if marked.sum() < 10 or np.ptp(labels[marked]):
+        return False
+    size = np.count_nonzero(labels == labels[marked][0])
+    return bool(size <= 2 * marked.sum() and len(labels) - size >= 10)
 
 
 def _is_monotonic(x: Floats, y: Floats) -> bool:

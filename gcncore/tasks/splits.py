@@ -23,7 +23,7 @@ PART_WORDS = {
 _MASK = re.compile(
     r"(is|in|mask|idx|split|fold|for|used?(?:for|in))?(\d*)"
     rf"({'|'.join(word for word in PART_WORDS if len(word) > 2)})"
-    r"(masks?|set|split|nodes?|flag|idx)?(\d*)"
+    r"(masks?|set|split|sample|data|nodes?|flag|idx)?(\d*)"
 )
 _TOO_FEW = 3
 """A class with fewer test nodes than this is remarked on."""
@@ -48,7 +48,8 @@ def given_splits(attributes: Mapping[str, Column]) -> dict[str, GivenSplit]:
         if (match := matches[name]) and (marked := _as_mask(column)) is not None:
             part = PART_WORDS[match[3]]
             # Alone, a flag called `training` or `is_valid` is more likely a feature.
-            explicit = match[4] or match[3].startswith("h") or (match[1] and part != VALIDATION)
+            plain = match[3] in ("train", "test", "holdout", "heldout")
+            explicit = match[4] or plain or (match[1] and part != VALIDATION)
             if explicit or sum(map(bool, matches.values())) > 1:
                 masks.setdefault(f"masks {match[2]}{match[5]}".strip(), {})[name] = part, marked
         elif not is_numeric(column) and (split := _from_words(name, column)):
@@ -160,7 +161,7 @@ def _from_words(name: str, column: Column) -> GivenSplit | None:
 
 
 def _part(word: str) -> int:
-    return PART_WORDS.get(re.sub(r"[\W_]|set$", "", word.casefold()), UNUSED)
+    return PART_WORDS.get(re.sub(r"^\d+|[\W_]|(set|sample|data)$", "", word.casefold()), UNUSED)
 
 
 def _completed(parts: Integers) -> Integers:

@@ -12,10 +12,12 @@ from gcncore.common.arrays import Column, Floats, frozen
 from gcncore.common.messages import InputError, counted, look_up, some
 from gcncore.graph import Graph
 from gcncore.graph.columns import (
+    INTERVAL,
     MANY_VALUES,
     Classes,
     classes_of,
     is_free_text,
+    is_numeric,
     is_quantity,
     numbers_of,
     tidy_classes,
@@ -126,7 +128,12 @@ def make_target(graph: Graph, config: TaskConfig) -> Target:
     sizes = np.bincount(classes.codes[classes.codes >= 0])
     listed = [f"{each!r} ({size:,})" for each, size in zip(classes.names[:_MOST_NAMED], sizes, strict=False)]
     words = ", ".join([*listed, "…"] if count > _MOST_NAMED else listed)
-    return Target(name, classes, None, f"Target: {name!r}, with {count} classes: {words}.{rest}")
+    return Target(
+        name,
+        classes,
+        None,
+        f"Target: {name!r}, with {count} classes: {words}.{_merged(column, classes)}{rest}",
+    )
 
 
 def _detected(graph: Graph) -> Target:
@@ -142,6 +149,18 @@ def _unlabelled(count: int, marks: tuple[str, ...]) -> str:
     return f" {counted(count, 'node is', 'nodes are')} unlabelled ({how})." if count else ""
 
 
+def _merged(column: Column, classes: Classes) -> str:
+    """Letter case may have a meaning, as in the genotypes AA and Aa."""
+    if is_numeric(column):
+        return ""
+    names = {name.casefold(): name for name in classes.names}
+    cells = {cell.strip() for cell in set(column.tolist())} - {*classes.names}
+    other = sorted(cell for cell in cells if cell.casefold() in names)
+    return (
+        f" Letter case is ignored, so {other[0]!r} counts as {names[other[0].casefold()]!r}." if other else ""
+    )
+
+
 def _rivals(graph: Graph, name: str, as_given: bool) -> str:
     """Only a guess needs its alternatives named."""
     if as_given or name != graph.label_column or vocabulary.plain(name) in vocabulary.TARGET:
@@ -154,9 +173,12 @@ def _check_one_a_cell(name: str, classes: Classes) -> None:
     """A cell lists classes if each of its parts turns up in another kind of cell, and one in another place.
 
     In "Paris, TX", "Paris, TN" and "Austin, TX" every part keeps its place, so they are three names.
+    Nor does a list repeat a part, as the genotype "A/A" does.
     """
     split = (re.split(r"[;,|/+]|(?<=\d) (?=\d)", cell.strip("[](){}").casefold()) for cell in classes.names)
     parts = [[word for part in each if (word := part.strip(" '\""))] for each in split]
+    if any(len({*each}) < len(each) for each in parts) or any(map(re.compile(INTERVAL).match, classes.names)):
+        return
     places = defaultdict[str, list[tuple[int, int]]](list)
     for each in parts:
         for place, part in enumerate(each):

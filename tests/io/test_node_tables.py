@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from gcncore.io.options import ReadError
+
 EDGES = "source,target\n10,2\n2,7\n"
 TABLES = {
     "clean": "id,class,signal\n2,a,0.2\n7,b,0.7\n10,a,1\n",
@@ -45,6 +47,19 @@ def test_each_column_finds_its_role_and_can_be_given_another(imported):
 def test_row_numbers_give_way_to_ids_that_fit_as_well(read):
     graph = read("0,1\n1,2\n", nodes=",user,class\n0,2,a\n1,1,b\n2,0,c\n")
     assert dict(zip(graph.ids, graph.attributes["class"], strict=True)) == {"2": "a", "1": "b", "0": "c"}
+
+
+def test_row_numbers_or_a_ranking_as_the_ids_is_the_users_choice(read):
+    nodes = '"","x","rank"\n1,0.5,3\n2,1.5,1\n3,2.5,2\n'
+    with pytest.raises(ReadError, match="Both 'column 1' and 'rank'") as refusal:
+        read("1,2\n2,3\n", nodes=nodes)
+    graphs = [read("1,2\n2,3\n", nodes=nodes, **remedy) for remedy in refusal.value.remedies.values()]
+    assert [each.attributes["x"][each.ids.index("1")] for each in graphs] == [0.5, 1.5]
+
+
+def test_a_table_without_ids_is_told_so(read):
+    with pytest.raises(ReadError, match="No column holds the nodes' ids"):
+        read(EDGES, nodes="x,label\n0.1,a\n0.2,\n0.3,a\n")
 
 
 def test_a_label_with_few_values_is_the_class(read):

@@ -233,6 +233,27 @@ def test_a_list_of_labels_in_no_known_order_is_named_and_not_used(read):
     assert "Did not use 'labels'" in " ".join(graph.notes)
 
 
+@pytest.mark.parametrize(
+    ("edges", "amounts"),
+    [(RING, [998, *range(1001, 1000 + N)]), ("from;to;weight\n0;1;0,5\n", [*range(23_401, 23_401 + N)])],
+)
+def test_points_group_thousands_where_semicolons_part_the_cells(read, edges, amounts):
+    rows = "".join(f"{node};{amount:,}\n".replace(",", ".") for node, amount in enumerate(amounts))
+    assert read(edges, nodes=f"id;Umsatz\n{rows}").attributes["Umsatz"].tolist() == amounts
+
+
+@pytest.mark.parametrize("names", [["Größe", "Gekündigt"], ["Année", "Catégorie"], ["Región", "Año"]])
+def test_accents_in_the_header_alone_tell_the_encoding(names):
+    rows = "".join(f"{node};0,{node}7;{'abc'[node % 3]}\n" for node in range(600))
+    nodes = Upload("n.csv", f"id;{';'.join(names)}\n{rows}".encode("cp1252"))
+    assert list(import_graph(Upload("g.csv", RING.encode()), nodes).graph.attributes) == names
+
+
+def test_bands_are_no_vectors(read):
+    graph = read(RING, nodes=table({"band": ["(0, 20]", "(20, 40]"]}))
+    assert (graph.features, graph.labels.names) == (None, ("(0, 20]", "(20, 40]"))
+
+
 def test_telephone_numbers_are_no_vectors(read):
     assert read(RING, nodes=table({"phone": ["555 123 4567", "555 321 1111"]})).features is None
 

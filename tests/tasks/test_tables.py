@@ -13,6 +13,7 @@ from gcncore import nn
 from gcncore.graph.columns import as_column
 from gcncore.nn.explaining import restored, saliency
 from gcncore.tasks.features import LEFT_OUT
+from gcncore.tasks.metrics import class_metrics
 from gcncore.tasks.splits import PARTS
 from gcncore.tasks.target import candidates
 from gcncore.tasks.task import make_task, task_of
@@ -67,6 +68,9 @@ def test_a_mark_for_unknown_is_no_class(mark):
         (["None", "None", "Fraud"], ("Fraud", "None")),
         (["None", "Mild", "Severe"], ("Mild", "None", "Severe")),
         (["Paris, TX", "Paris, TN", "Austin, TX"], ("Austin, TX", "Paris, TN", "Paris, TX")),
+        (["(0, 20]", "(20, 40]", "(40, 60]"], ("(0, 20]", "(20, 40]", "(40, 60]")),
+        (["A/A", "A/G", "G/G"], ("A/A", "A/G", "G/G")),
+        ([-9, 1, 2], ("1", "2")),
         (["yes", "N", "TRUE"], ("N", "yes")),
         (["+", "-", "+"], ("+", "-")),
         (["A", "A+", "B+"], ("A", "A+", "B+")),
@@ -381,6 +385,10 @@ def test_copies_are_found_without_a_name_and_when_rounded():
         ({"dept": np.array(["Dev", "Training", "Sales"])[THIRDS]}, False),
         ({"dept": np.array(["Dev", "Test", "Sales"])[THIRDS]}, False),
         ({"held_out": THIRDS == 2}, True),
+        ({"test": THIRDS == 2}, True),
+        ({"train": THIRDS < 2}, True),
+        ({"TestSample": THIRDS == 2}, True),
+        ({"Partition": np.array(["1_Training", "3_Validation", "2_Testing"])[THIRDS]}, True),
         ({"split0_train": THIRDS < 2, "split0_test": THIRDS == 2}, True),
         ({"part": np.array(["tr", "va", "te"])[THIRDS]}, True),
     ],
@@ -395,11 +403,35 @@ def test_only_a_split_is_taken_for_one(columns, is_split):
     [
         np.where(CODES == 2, np.array(["moved", "price", "other"], object)[THIRDS], "N/A"),
         np.where(CODES == 2, NOISE[0], np.nan),
+        np.where((CODES == 2) & (np.arange(N) % 5 > 0), NOISE[0], np.nan),
     ],
 )
 def test_a_column_that_only_one_class_fills_in_is_left_out(reason):
     found = task(table(reason=reason, age=np.where(THIRDS, NOISE[1], np.nan)), features="attributes")
     assert left_out(found) == {"reason": "the target decides where it is filled in"}
+
+
+def test_finer_classes_are_left_out_unless_the_unlabelled_nodes_have_them():
+    kinds, known = TREES + np.array([" a", " b"], object)[np.arange(N) % 2], THIRDS > 0
+    for graph in table(kind=kinds), table(np.where(known, TREES, ""), kind=np.where(known, kinds, "")):
+        assert "decides the class" in left_out(task(graph))["kind"]
+    assert not left_out(task(table(np.where(known, TREES, ""), kind=kinds)))
+
+
+def test_a_merge_of_spellings_is_named():
+    graph = table(as_column(["AA", "AA", "Aa", "WT", "WT"] * 30))
+    assert "'Aa' counts as 'AA'" in task(graph).notes[0]
+
+
+def test_macro_f1_counts_a_class_that_is_only_predicted():
+    labels, predicted = np.array([0, 0, 0, 0]), np.array([0, 0, 0, 1])
+    assert class_metrics(labels, np.eye(2)[predicted], "ab")["macro_f1"] == pytest.approx(3 / 7)
+
+
+def test_y_beside_a_vector_x_is_the_label_in_networkx():
+    graph = nx.path_graph(6)
+    nx.set_node_attributes(graph, {node: {"x": [node, 1.0], "y": node % 2} for node in graph})
+    assert gc.Graph.from_networkx(graph).labels.codes.tolist() == [0, 1] * 3
 
 
 def test_rare_classes_count_when_as_many_of_each_train():

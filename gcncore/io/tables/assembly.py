@@ -130,7 +130,8 @@ def _node_table(given: Grid | Table, contents: Contents, endpoints: Cells) -> Ta
     grid = without_totals(without_title(given))
     limits.NODES.check(len(grid) - 1, grid.source.name)
     own = [] if contents.nodes is None else [ids_of(contents.nodes).cast("string")]
-    return table_of(grid, has_node_header(grid, joined(*own, endpoints)))
+    table = table_of(grid, has_node_header(grid, joined(*own, endpoints)))
+    return replace(table, decimal_seen=True) if contents.edges and contents.edges.decimal_seen else table
 
 
 def _show(source: Source, nodes: Table) -> None:

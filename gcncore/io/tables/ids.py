@@ -29,7 +29,7 @@ from gcncore.io.tables.edges import without_index
 
 def keyed(table: Table, known: Cells, column: str | None) -> Table:
     """A node table with its ids first, each on one row. `column` holds them, or else the known ids tell."""
-    column = table.column_called(column) if column else id_column(table, known)
+    guessed, column = not column, table.column_called(column) if column else id_column(table, known)
     rest = dict(table.without(column).columns)
     for name in list(rest)[:1]:
         unnamed = table.named and (name == "column 1" or words.plain(name) == "unnamed0")
@@ -38,6 +38,10 @@ def keyed(table: Table, known: Cells, column: str | None) -> Table:
                 table.source.note(f"Left out the row numbers in the first column of {table.source.name}.")
             del rest[name]
     table = replace(table, columns={column: table.columns[column].cast("string"), **rest})
+    if guessed and len(known) and not all_different(ids_of(table)) and (find(ids_of(table), known) < 0).all():
+        raise table.source.error(
+            f"No column holds the nodes' ids, such as {some(texts(known[:3]))}. Add one that is called 'id'."
+        )
     if (blank := is_blank(table.columns[column])).any():
         table.skip(blank, f"The node's {column!r} is blank.", "Fill it in, or skip such rows.")
         table = table.rows(~blank)
@@ -49,7 +53,9 @@ def keyed(table: Table, known: Cells, column: str | None) -> Table:
         if (differs := np.any([code != code[first] for code in codes], axis=0)).any():
             row = int(differs.argmax())
             node, line = quoted(table.cell(column, row)), table.lines[first[row]]
-            problem = f"The id {node} is also on line {line}, with other values."
+            problem = (
+                f"The id {node} is also on {f'line {line}' if line else 'another row'}, with other values."
+            )
             table.skip(differs, problem, "Give each node one row, or skip the later ones.")
         if count := int((repeated & ~differs).sum()):
             table.source.note(f"Merged {counted(count, 'repeated row')} of nodes.")
@@ -81,7 +87,7 @@ def ids_of(table: Table) -> Cells:
 def join(tables: list[Table], endpoints: Cells, *, complete: int) -> Table:
     """A row for each node of some keyed tables, then of the edges.
 
-    The last `complete` tables should each list every node. Their columns of one name are one if they agree.
+    The last `complete` tables should together list every node. Columns of one name are one if they agree.
     """
     added = tables[-complete:] if complete else tables[-1:]
     main = added[0]
@@ -99,15 +105,15 @@ def join(tables: list[Table], endpoints: Cells, *, complete: int) -> Table:
                 own[name] = cells
         columns = beside(columns, own)
         origins |= dict.fromkeys(list(columns)[len(columns) - len(own) :], table.only([]))
-        if complete and table in added and len(missing := ids.filter(rows < 0)):
-            table.source.note(
-                f"{counted(len(missing), 'id is', 'ids are')} missing from the node table of "
-                f"{table.source.name}, and kept without its values: {some(texts(missing[:6]))}."
-            )
+    source = replace(main.source, name=" and ".join(dict.fromkeys(table.source.name for table in added)))
+    if complete and len(missing := ids.filter(find(ids, joined(*map(ids_of, added))) < 0)):
+        source.note(
+            f"{counted(len(missing), 'id is', 'ids are')} missing from the node table ({source.name}), "
+            f"and kept without its values: {some(texts(missing[:6]))}."
+        )
     if alike := lookalikes(ids):
         main.source.note(f"Some ids look alike, such as {some(alike)}, and are different nodes.")
     lines = np.append(main.lines * (len(added) == 1), 0)[find(ids, ids_of(main))]
-    source = replace(main.source, name=" and ".join(table.source.name for table in added))
     return replace(main, source=source, columns=columns, lines=lines, origins=origins)
 
 
@@ -116,7 +122,10 @@ def _agree(first: Cells, second: Cells) -> bool:
 
 
 def id_column(table: Table, known: Cells) -> str:
-    """The column of a node table that holds the most of the known ids; at a tie, the best named."""
+    """The column of a node table that holds the most of the known ids; at a tie, the best named.
+
+    Row numbers give way only to a column that is named like nodes: a ranking would fit as well.
+    """
     names = list(table.columns)
     named = words.called(names, words.ID)
     others = [*list(without_index(table).columns)[:20], names[-1], names[0]]  # row numbers come last
@@ -132,6 +141,10 @@ def id_column(table: Table, known: Cells) -> str:
     same = partial(_agree, table.columns[best].cast("string"))
     tied = (name for name in order if name != best and held(name) == held(best) > 0)
     if rivals := [name for name in tied if not same(table.columns[name].cast("string"))]:
+        if names[0] in rivals and not words.names_a_node(best):
+            problem = f"Both {names[0]!r} and {best!r} could hold the nodes' ids. Choose the id column."
+            remedies = {f"The ids are in {name!r}": {"id": name} for name in (names[0], best)}
+            raise table.source.error(problem, None, remedies)
         table.source.note(f"Took {best!r} as the nodes' id, although {rivals[0]!r} fits as well.")
     return best
 

@@ -10,6 +10,7 @@ from gcncore.common import limits
 from gcncore.common import vocabulary as words
 from gcncore.common.arrays import Booleans, Column, Floats
 from gcncore.common.messages import counted, some
+from gcncore.graph.columns import INTERVAL
 from gcncore.graph.vectors import Block, block_of
 from gcncore.io.cells import (
     Cells,
@@ -114,6 +115,8 @@ def list_block(table: Table, name: str) -> Block | None:
     start = cells.filter(~is_blank(cells))[:100]
     start = start.filter(~matches(start, _GAP))
     if not matches(start, r"^\[|\d\W*[,;|\s]\W*\d").any() or table.share_of_numbers(name) > 0.9:
+        return None
+    if matches(start, INTERVAL).any():
         return None
     if matches(start, r"^\+?\d+( \d{2,})* \d{3,}$").all() and len(pc.utf8_length(start).unique()) == 1:
         return None  # telephone or account numbers
