@@ -68,9 +68,10 @@ def _numbers(table: Table, name: str, exact: bool) -> Floats | None:
         return None
     if doubts and _lists_classes(table, name):
         return None
-    if (gaps := np.isnan(values)).any() and (dashes := matches(cells, _ACCOUNTING_ZERO)).any():
-        values, gaps = np.where(dashes, 0, values), gaps & ~dashes
-    strays = cells.filter(gaps).unique()
+    strays = cells.filter(gaps := np.isnan(values)).unique()
+    if (zeros := matches(strays, _ACCOUNTING_ZERO)).any():
+        dashes = find(cells, strays.filter(zeros)) >= 0
+        values, gaps, strays = np.where(dashes, 0, values), gaps & ~dashes, strays.filter(~zeros)
     strays = strays.filter(~matches(strays, "^(NaN)?$" if exact or gaps.all() else _GAP))
     if len(strays):
         odd, known = find(cells, strays) >= 0, values[~gaps]
@@ -88,9 +89,9 @@ def _numbers(table: Table, name: str, exact: bool) -> Floats | None:
 
 def _unit(cells: Cells) -> str:
     """What follows the number in every measurement, as in 61.2 kg. A few different ones are categories."""
-    if not matches(cells[:200], _MEASUREMENT).any():
+    if not matches(cells[:200], r"^[-+−]?\d.*\D$").any():  # the class of all letters is slow to compile
         return ""
-    measured = cells.filter(matches(cells, _MEASUREMENT)).unique()
+    measured = (kinds := cells.unique()).filter(matches(kinds, _MEASUREMENT))
     units = texts(substitute(measured, _MEASUREMENT, r"\1").unique())
     return units[0] if len(units) == 1 and len(measured) > 10 and not currencies(measured) else ""
 
