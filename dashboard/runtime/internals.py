@@ -11,7 +11,9 @@ import click
 from streamlit import config, net_util
 from streamlit.delta_generator import DeltaGenerator as Container
 from streamlit.errors import StreamlitInvalidLayoutContextError as LostContainerError
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.runtime import Runtime
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 from streamlit.runtime.state import SessionState
@@ -70,6 +72,24 @@ def around_callbacks(context: Callable[[], AbstractContextManager[None]]) -> Non
             usual(*arguments, **options)
 
     SessionState.on_script_will_rerun = within  # type: ignore[method-assign]
+
+
+def count_clicks_once() -> None:
+    """From now on, a fragment's timer presses no button.
+
+    The browser sends a click a moment after it. A timer that fires in between carries the same click.
+    """
+    usual = unwrap(AppSession.request_rerun)
+
+    @wraps(usual)
+    def without_clicks(visit: AppSession, state: ClientState | None) -> None:
+        if state and state.is_auto_rerun:
+            widgets = state.widget_states.widgets
+            for click in [each for each in widgets if each.trigger_value or each.json_trigger_value]:
+                widgets.remove(click)
+        usual(visit, state)
+
+    AppSession.request_rerun = without_clicks  # type: ignore[assignment, method-assign]
 
 
 def is_chosen(option: str) -> bool:

@@ -12,7 +12,7 @@ from weakref import WeakSet
 
 import streamlit as st
 
-from dashboard.runtime.internals import around_callbacks, without_yielding
+from dashboard.runtime.internals import around_callbacks, count_clicks_once, without_yielding
 from dashboard.runtime.jobs import while_open
 from dashboard.runtime.shelf import (
     GRAPH,
@@ -241,6 +241,7 @@ def uninterrupted() -> Iterator[None]:
 
 
 around_callbacks(uninterrupted)
+count_clicks_once()
 
 
 def own_session() -> Session:

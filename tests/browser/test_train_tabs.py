@@ -1,5 +1,7 @@
 """What the Train page's tabs do in the browser alone."""
 
+import re
+
 from playwright.sync_api import expect
 
 
@@ -34,3 +36,24 @@ def test_a_stale_run_is_greyed_under_its_badge(visit):
     app.page.get_by_text("A bias in each layer").click()
     expect(app.page.get_by_text("Made with bias on")).to_be_visible()
     expect(chart).to_have_css("opacity", "0.55")
+
+
+def test_a_click_counts_once_when_the_page_polls_before_it_is_sent(visit):
+    app = visit()
+    app.page.evaluate("""() => {
+      const usual = setInterval;
+      window.polls = [];
+      window.setInterval = (poll, ms) => (polls.push(poll), usual(poll, ms));
+    }""")
+    app.go("Train")
+    app.press("Step")
+    expect(app.page.get_by_text("Paused: Epoch 1 of 200")).to_be_visible()
+    app.page.get_by_role("button", name="Step").last.evaluate("""(button) => {
+      button.click();
+      polls.at(-1)();
+      for (const end = Date.now() + 1500; Date.now() < end; );
+    }""")
+    expect(app.page.get_by_text("Paused: Epoch 1 of 200")).to_be_hidden()
+    app.settle()
+    app.press("Stop")
+    expect(app.page.get_by_text(re.compile(r"Stopped.* \d+ epochs"))).to_contain_text(" 2 epochs")
