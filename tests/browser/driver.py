@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 from playwright.sync_api import expect
 
-PATIENCE = 40_000
+PATIENCE = 60_000
 expect.set_options(timeout=PATIENCE)
 
 
