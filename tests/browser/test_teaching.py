@@ -92,7 +92,7 @@ def test_a_browser_that_forbids_storage_shows_no_error(visit):
           return getItem.call(this, key);
         };"""
     )
-    app.page.reload()
+    app.reload()
     app.type("Mode", 5)
     app.wait_until("stage.transport.time === 5")
     expect(app.page.get_by_text("Access is denied")).to_have_count(0)
