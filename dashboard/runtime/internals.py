@@ -85,8 +85,8 @@ def count_clicks_once() -> None:
     def without_clicks(visit: AppSession, state: ClientState | None) -> None:
         if state and state.is_auto_rerun:
             widgets = state.widget_states.widgets
-            for click in [each for each in widgets if each.trigger_value or each.json_trigger_value]:
-                widgets.remove(click)
+            for pressed in [each for each in widgets if each.trigger_value or each.json_trigger_value]:
+                widgets.remove(pressed)
         usual(visit, state)
 
     AppSession.request_rerun = without_clicks  # type: ignore[assignment, method-assign]
