@@ -20,11 +20,11 @@ def from_networkx(graph: Any, labels: str | None, features: Sequence[str] | None
     merged = merge_edges(len(ids), edges.row, edges.col, edges.data, directed=graph.is_directed())
     keys = dict.fromkeys(key for _, data in graph.nodes(data=True) for key in data)
     values = {str(key): [_plain(value) for _, value in graph.nodes(data=key)] for key in keys}
-    labels = labels or _named_target(values)
+    lists = {name: found for name, cells in values.items() if name != labels and (found := _lists(cells))}
+    labels = labels or _named_target({name: cells for name, cells in values.items() if name not in lists})
     chosen = list(values) if features is None else [features] if isinstance(features, str) else features
     for name in (*chosen, *filter(None, [labels])):
         look_up(values, name, "node attribute")
-    lists = {name: found for name in values if name != labels and (found := _lists(values[name]))}
     placed = "pos" in lists and {len(each) for each in lists["pos"]} in ({2}, {3})
     blocks = [
         block_of(name, np.array(list(map(len, found))), np.concatenate(found))
@@ -51,10 +51,9 @@ def from_networkx(graph: Any, labels: str | None, features: Sequence[str] | None
 
 
 def _named_target(values: dict[str, list[Any]]) -> str | None:
-    """An attribute called like `class`, unless it holds lists, a name for each node, or a coordinate."""
-    single = [name for name, cells in values.items() if not _lists(cells)]
-    for name in vocabulary.called(single, vocabulary.TARGET):
-        if name in vocabulary.position_among(single):
+    """An attribute called like `class`, unless it holds a name for each node, or a coordinate."""
+    for name in vocabulary.called(values, vocabulary.TARGET):
+        if name in vocabulary.position_among(values):
             continue
         column = as_column(values[name])
         if is_quantity(name, column) or 1 < len(tidy_classes(column).names) <= max(len(column) / 2, 2):

@@ -34,8 +34,9 @@ class Source:
         is_xml = re.match(rb"\s*<\?xml[^>]*encoding", self.data)  # it may declare any encoding
         era = chardet.EncodingEra.ALL if is_xml else chardet.EncodingEra.MODERN_WEB
         detect = partial(chardet.detect, encoding_era=era, exclude_encodings=["utf-7"])
-        telling = re.sub(rb"\n[\t\r\n -~]*\n", b"\n", self.data)  # plain lines would drown a header's accents
-        encoding = self.options.encoding or detect(telling, max_bytes=len(telling) + 1)["encoding"]
+        if not (encoding := self.options.encoding):
+            telling = re.sub(rb"\n[\t\r\n -~]*\n", b"\n", self.data)  # plain lines drown a header's accents
+            encoding = detect(telling, max_bytes=len(telling) + 1)["encoding"]
         if encoding is None:
             raise self.error(
                 "This is neither text nor a known graph format. Save it as CSV, or give its encoding."

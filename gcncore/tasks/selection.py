@@ -148,10 +148,7 @@ def _rule(name: str, column: Column, config: TaskConfig) -> tuple[str, str]:
 
 
 def _leak(column: Column, target: Target, known: Integers) -> str:
-    """How a column gives the target away, if it does: as a function of it, as finer classes, or by its gaps.
-
-    Words that decide the class are no leak if the unlabelled nodes have them too: they predict those rightly.
-    """
+    """How a column gives the target away, if at all: as a function of it, as finer classes or by its gaps."""
     numbers, copy = numbers_of(column[known]), "a copy of the target"
     if target.values is not None:
         return copy * (numbers is not None and _is_monotonic(numbers, target.values[known]))
@@ -162,15 +159,21 @@ def _leak(column: Column, target: Target, known: Integers) -> str:
         filled = (codes := tidy_classes(column[known]).codes) >= 0
         if _decides(labels[filled], codes[filled]):
             return copy
-        few = (
-            5 * len(np.unique(codes[filled])) <= filled.sum()
-        )  # values that occur once would decide anything
-        if numbers is None and few and _decides(codes[filled], labels[filled]):
-            elsewhere = tidy_classes(column).codes[target.classes.codes < 0] >= 0
-            if 2 * elsewhere.sum() <= len(elsewhere):
-                return "it decides the class, and is known only where the class is"
+        if numbers is None and _refines(codes[filled], labels[filled]) and not _predicts(column, target):
+            return "it decides the class, and is known only where the class is"
     by_gaps = _decides(labels, filled.astype(int)) or _marks_one_class(labels, filled)
     return "the target decides where it is filled in" * by_gaps
+
+
+def _refines(codes: Integers, labels: Integers) -> bool:
+    """Whether the codes tell the labels. They must repeat: values that occur once would tell anything."""
+    return 5 * len(np.unique(codes)) <= len(codes) and _decides(codes, labels)
+
+
+def _predicts(column: Column, target: Target) -> bool:
+    """Whether most unlabelled nodes have a value, so that what it tells of the class is no leak."""
+    filled = tidy_classes(column).codes[target.classes.codes < 0] >= 0
+    return bool(2 * filled.sum() > len(filled))
 
 
 def _marks_one_class(labels: Integers, marked: Booleans) -> bool:

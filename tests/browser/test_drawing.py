@@ -68,9 +68,8 @@ def test_every_kind_of_edit_reaches_the_graph(visit):
     mouse.click(*app.point(0.35, 0.3))
     page.get_by_label("Weight").fill("-1")
     page.keyboard.press("Enter")
-    page.get_by_role(
-        "button", name="Increment"
-    ).click()  # new colours from the server leave the warning in place
+    # New colours from the server leave the warning in place.
+    page.get_by_role("button", name="Increment").click()
     app.wait_until("stage.scene.panels[0].colouring?.title === 'mode 2'")
     expect(app.stage.get_by_role("alert")).to_contain_text("above 0")
     mouse.click(*app.point(0.35, 0.3))

@@ -95,8 +95,10 @@ def join(tables: list[Table], endpoints: Cells, *, complete: int) -> Table:
     limits.NODES.check(len(ids), main.source.name)
     limits.CELLS.check(len(ids) * sum(len(table.columns) for table in tables), main.source.name)
     columns, origins = {next(iter(main.columns)): ids}, dict[str, Table]()
-    for table in [*added, *tables[: -len(added)]]:
-        rows, own = find(ids, ids_of(table)), {}
+    ordered = [*added, *tables[: -len(added)]]
+    places = [find(ids, ids_of(table)) for table in ordered]
+    for table, rows in zip(ordered, places, strict=True):
+        own = {}
         for name, cells in list(table.columns.items())[1:]:
             cells = pick(cells, rows)
             if table in added and table.named and name in origins and _agree(columns[name], cells):
@@ -106,14 +108,14 @@ def join(tables: list[Table], endpoints: Cells, *, complete: int) -> Table:
         columns = beside(columns, own)
         origins |= dict.fromkeys(list(columns)[len(columns) - len(own) :], table.only([]))
     source = replace(main.source, name=" and ".join(dict.fromkeys(table.source.name for table in added)))
-    if complete and len(missing := ids.filter(find(ids, joined(*map(ids_of, added))) < 0)):
+    if complete and len(missing := ids.filter(np.max(places[: len(added)], axis=0) < 0)):
         source.note(
             f"{counted(len(missing), 'id is', 'ids are')} missing from the node table ({source.name}), "
             f"and kept without its values: {some(texts(missing[:6]))}."
         )
     if alike := lookalikes(ids):
         main.source.note(f"Some ids look alike, such as {some(alike)}, and are different nodes.")
-    lines = np.append(main.lines * (len(added) == 1), 0)[find(ids, ids_of(main))]
+    lines = np.append(main.lines * (len(added) == 1), 0)[places[0]]
     return replace(main, source=source, columns=columns, lines=lines, origins=origins)
 
 
